@@ -1,0 +1,154 @@
+"""From a table's chunks to a `Dataset`."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sheetgain.errors import InputError
+from sheetgain.options import Options
+from sheetgain.reading import limits
+from sheetgain.reading.body import LeftOut, data_rows
+from sheetgain.reading.columns import Typist, spelling
+from sheetgain.reading.dataset import Dataset, Origin
+from sheetgain.reading.roles import Roles, amounts, classes, identifies_rows, usable
+from sheetgain.reading.table import RawColumn, Table, join, take
+from sheetgain.reading.tallies import Pairs, from_counts, from_pairs
+from sheetgain.wording import brief, say
+
+Chunk = dict[int, RawColumn]
+
+
+def assemble(table: Table, options: Options, *, keep_rows: bool = False, wanted: Collection[str] = ()) -> Dataset:
+    """Past what a worksheet holds, rows are folded into count tables, unless the job or `keep_rows` needs them.
+
+    Columns that are `wanted` stay even if they only identify rows.
+    """
+    reader = _Reader(table, options)
+    dataset = reader.counts() if options.counts else reader.rows(keep_rows or options.needs_rows, wanted)
+    notes = dict.fromkeys([*table.notes, *reader.left_out.notes(), *reader.typist.notes])
+    return replace(dataset, notes=tuple(notes))
+
+
+class _Reader:
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table, self.options = table, options
+        self.typist = Typist(options, [], table.decimal)
+        self.left_out = LeftOut()
+        self.last_row = 0
+
+    @property
+    def origin(self) -> Origin:
+        origin = self.table.origin
+        return replace(origin, range=f"{origin.range}{self.last_row}") if origin.range else origin
+
+    def counts(self) -> Dataset:
+        chunks = list(self._tidied(0))
+        if not chunks:
+            raise InputError(say("error.no_rows", file=self.table.origin.name))
+        return from_counts(join(chunks), self.typist, self.left_out, self.origin)
+
+    def rows(self, keep_rows: bool, wanted: Collection[str]) -> Dataset:
+        roles = Roles.among(self.table.names, self.options, wanted)
+        assert roles.target is not None
+        held: list[Chunk] = []
+        folded: dict[int, list[Pairs]] = {}
+        rows = 0
+        for chunk in self._with_a_class(roles):
+            if not rows:
+                roles = self._without_identifiers(chunk, roles)
+            used = [c for c in (*roles.features, roles.target, roles.weight, roles.by) if c is not None]
+            held.append({c: chunk[c] for c in used})
+            rows += len(chunk[used[0]].codes)
+            if not keep_rows and (rows * len(used) > limits.DATA_CELLS or rows > limits.DATA_ROWS):
+                while held:
+                    self._fold(held.pop(0), roles, folded)
+        if folded:
+            pairs = {c: Pairs.joined(parts) for c, parts in folded.items()}
+            return from_pairs(pairs, roles, self.typist, self.left_out, self.origin)
+        return self._typed(dict(zip(held[0], join([list(chunk.values()) for chunk in held]), strict=True)), roles)
+
+    def _tidied(self, target: int) -> Iterator[list[RawColumn]]:
+        """The chunks without totals and remarks. The last two are taken together, as the last may be tiny."""
+        waiting: list[list[RawColumn]] = []
+        for chunk in self.table.chunks:
+            waiting.append([replace(raw, name=name) for raw, name in zip(chunk, self.table.names, strict=True)])
+            if len(waiting) == 3:
+                yield from self._tidy(waiting.pop(0), target, last=False)
+        if waiting:
+            yield from self._tidy(join(waiting), target, last=True)
+
+    def _tidy(self, chunk: list[RawColumn], target: int, *, last: bool) -> Iterator[list[RawColumn]]:
+        if self.table.tidy and len(chunk[0].codes):
+            keep = data_rows(chunk, chunk[target], last, self.left_out)
+            chunk = chunk if keep.all() else take(chunk, keep)
+        if len(chunk[0].codes):
+            if not self.last_row:
+                self.typist.study(chunk)
+            self.last_row = int(chunk[0].rows[-1])
+            yield chunk
+
+    def _with_a_class(self, roles: Roles) -> Iterator[Chunk]:
+        assert roles.target is not None
+        total = kept = 0
+        for chunk in self._tidied(roles.target):
+            target = chunk[roles.target]
+            total += len(target.codes)
+            if target.blank.any():
+                classless = target.blank[target.codes]
+                self.left_out.add("note.no_class", target.rows[classless])
+                chunk = take(chunk, ~classless)
+            if len(chunk[0].codes):
+                kept += len(chunk[0].codes)
+                yield dict(enumerate(chunk))
+        name = brief(self.table.names[roles.target])
+        if not total:
+            raise InputError(say("error.no_rows", file=self.table.origin.name))
+        if not kept:
+            raise InputError(say("error.no_classes", column=name))
+        if self.options.target is None and kept * 2 < total:
+            raise InputError(say("error.sparse_target", column=name))
+
+    def _without_identifiers(self, chunk: Chunk, roles: Roles) -> Roles:
+        """Drop a long table's identifiers, and refuse a wrong target, before they fill the memory."""
+        assert roles.target is not None
+        quiet = replace(self.typist, notes=[])
+        if np.count_nonzero(chunk[roles.target].counts) > 10 * limits.CLASSES:
+            classes(chunk[roles.target], None, quiet, asked=False)
+        for c in [c for c in roles.features if chunk[c].name not in roles.named]:
+            raw = chunk[c]
+            unrepeated = len(raw.values) >= len(raw.codes) >= 20_000 and len(roles.features) > 1
+            if unrepeated and "." not in spelling(raw[0]) and identifies_rows(quiet.column(raw)):
+                self.typist.notes.append(say("note.identifier", column=brief(raw.name)))
+                roles = replace(roles, features=[other for other in roles.features if other != c])
+        return roles
+
+    def _fold(self, chunk: Chunk, roles: Roles, folded: dict[int, list[Pairs]]) -> None:
+        assert roles.target is not None
+        weights = None if roles.weight is None else amounts(chunk[roles.weight], self.typist).floats
+        for c in roles.features:
+            folded.setdefault(c, []).append(Pairs.of(chunk[c], chunk[roles.target], weights))
+
+    def _typed(self, chunk: Chunk, roles: Roles) -> Dataset:
+        assert roles.target is not None
+        typist = self.typist
+        target = classes(chunk[roles.target], None, typist, asked=roles.target in roles.categorical)
+        if target.has_missing:
+            known = target.codes >= 0
+            self.left_out.add("note.no_class", chunk[roles.target].rows[~known])
+            chunk = dict(zip(chunk, take(list(chunk.values()), known), strict=True))
+            target = replace(target, codes=target.codes[known])
+        typed = {
+            c: typist.categorical(chunk[c]) if c in roles.categorical else typist.column(chunk[c])
+            for c in (*roles.features, roles.by)
+            if c is not None
+        }
+        return Dataset(
+            tuple(usable([(typed[c], None) for c in roles.features], roles.named, typist.notes)),
+            target,
+            len(target.codes),
+            chunk[roles.target].rows,
+            self.origin,
+            weight=None if roles.weight is None else amounts(chunk[roles.weight], typist),
+            by=None if roles.by is None else typed[roles.by],
+        )

@@ -1,0 +1,111 @@
+"""What reading gives: typed, coded columns, where they came from, and notes on what was assumed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from sheetgain.measures import Array
+from sheetgain.reading.dates import show_date
+from sheetgain.reading.numbers import show_number
+
+MISSING = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each entry is a code: an index into `labels` or into `numbers`, or MISSING."""
+
+    name: str
+    codes: Array
+    labels: tuple[str, ...] = ()  # in the order first seen
+    cells: tuple[str | float | bool, ...] = ()  # each label as a worksheet holds it
+    numbers: Array | None = None  # ascending, without repeats
+    date_format: str = ""
+
+    @property
+    def size(self) -> int:
+        return len(self.labels if self.numbers is None else self.numbers)
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return bool((self.codes == MISSING).any())
+
+    @cached_property
+    def minds_case(self) -> bool:
+        """Whether some labels differ in nothing but case."""
+        return len({label.casefold() for label in self.labels}) < len(self.labels)
+
+    @cached_property
+    def floats(self) -> Array:
+        """A numeric column's entries, with NaN where one is missing."""
+        assert self.numbers is not None
+        return np.asarray(np.append(self.numbers, np.nan)[self.codes])
+
+    def show(self, number: float) -> str:
+        return show_date(number) if self.date_format else show_number(number)
+
+    def take(self, rows: Array) -> Self:
+        """Those entries, coded as if they had been read on their own."""
+        codes = self.codes[rows]
+        present = np.unique(codes[codes != MISSING]) if self.numbers is not None else first_seen(codes, self.size)[0]
+        recode = np.full(self.size + 1, MISSING)
+        recode[present] = np.arange(len(present))
+        if self.numbers is not None:
+            return replace(self, codes=recode[codes], numbers=self.numbers[present])
+        labels, cells = (tuple(values[i] for i in present) for values in (self.labels, self.cells))
+        return replace(self, codes=recode[codes], labels=labels, cells=cells)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    sheet: str = ""
+    range: str = ""
+    sha256: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows, or else count tables: then each entry of a feature is a line of its table in `tallies`."""
+
+    features: tuple[Column, ...]
+    target: Column
+    size: float  # the number of rows, before any weighting
+    row_numbers: Array
+    origin: Origin
+    notes: tuple[str, ...] = ()
+    weight: Column | None = None
+    by: Column | None = None
+    tallies: dict[str, Array] | None = None  # by feature: lines × classes
+
+    def take(self, rows: Array) -> Self:
+        """A table of those rows, numbered afresh."""
+        return replace(
+            self,
+            features=tuple(feature.take(rows) for feature in self.features),
+            target=self.target.take(rows),
+            weight=self.weight and self.weight.take(rows),
+            by=self.by and self.by.take(rows),
+            size=len(rows),
+            row_numbers=np.arange(1, len(rows) + 1),
+        )
+
+
+def first_seen(codes: Array, size: int, expected: int | np.integer | None = None) -> tuple[Array, Array]:
+    """The codes that occur, in order of first appearance, and where each first appears."""
+    first = np.full(size + 1, len(codes))
+    # Nearly always every value shows up early, and the rest of a long column need not be looked at.
+    for end in (min(len(codes), 2048), len(codes)):
+        np.minimum.at(first, codes[:end], np.arange(end))
+        present = np.flatnonzero(first[:size] < len(codes))
+        if len(present) == (size if expected is None else expected):
+            break
+    present = present[np.argsort(first[present])]
+    return present, first[present]
+
+
+def compact(size: int) -> np.dtype[np.signedinteger]:
+    """The narrowest type for codes below `size`: a byte a cell for most columns."""
+    return np.min_scalar_type(-size - 1)

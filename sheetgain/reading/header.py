@@ -1,0 +1,256 @@
+"""Finding the header of a table among titles, notes and units."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sheetgain.errors import InputError
+from sheetgain.reading import limits
+from sheetgain.reading.columns import NO_NUMBER, spelling
+from sheetgain.reading.dates import parse_date
+from sheetgain.reading.numbers import parse_number
+from sheetgain.reading.table import Grid, RawColumn, column_index, is_blank, letter
+from sheetgain.text import fold, narrow
+from sheetgain.wording import brief, listed, say
+
+# How many rows are looked at, and in how many of them the header may lie.
+HEAD, LEAD = 200, 50
+
+
+@dataclass(frozen=True)
+class Area:
+    """Rows and columns counted from 0, the last ones included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Area":
+        found = re.fullmatch(r"([A-Z]{1,3})(\d*):([A-Z]{1,3})(\d*)", narrow(text).upper().replace("$", ""))
+        if found:
+            top, bottom = int(found[2] or 1) - 1, int(found[4] or 2**40) - 1
+            left, right = column_index(found[1]), column_index(found[3])
+            if 0 <= top <= bottom and left <= right:
+                return cls(top, left, bottom, right)
+        raise InputError(say("error.range", value=brief(narrow(text))))
+
+    def __str__(self) -> str:
+        return f"{letter(self.left)}{self.top + 1}:{letter(self.right)}{self.bottom + 1}"
+
+
+@dataclass(frozen=True)
+class Header:
+    top: int  # its first row
+    body: int  # the row after its last
+    names: dict[int, str]  # by column; a name may be blank or repeated
+    notes: tuple[str, ...] = ()
+    sure: bool = True  # False if nothing below it looks like data, as on a sheet of notes
+
+    @classmethod
+    def of(cls, grid: Grid, area: Area) -> "Header":
+        """The header of an area that the user or an Excel Table names: its first row."""
+        row = grid[area.top] if area.top < len(grid) else []
+        columns = range(area.left, min(area.right + 1, max(map(len, grid[area.top : area.top + HEAD]), default=0)))
+        return cls(area.top, area.top + 1, {c: spelling(row[c]) if c < len(row) else "" for c in columns})
+
+    def columns(self, rows: Sequence[Sequence[Any]], first: int) -> list[RawColumn]:
+        """The table's columns in rows of equal length, of which the first has the index `first`."""
+        numbers = np.arange(first + 1, first + 1 + len(rows))
+        cells = list(zip(*rows, strict=True))
+        return [RawColumn.of(name, letter(c), cells[c] if rows else (), numbers) for c, name in self.names.items()]
+
+
+def is_word(cell: Any) -> bool:
+    """Text that is no number, date or mark for a missing value."""
+    if not isinstance(cell, str):
+        return False
+    text = narrow(cell)
+    if not any(map(str.isdigit, text)):
+        return bool(text) and text.casefold() not in NO_NUMBER
+    return parse_number(text) is None and parse_number(text, "comma") is None and parse_date(text) is None
+
+
+def find_header(grid: Grid) -> Header | None:
+    """The row with the most names before the data begins. A name is a word that its column does not repeat."""
+    start = next((r for r, row in enumerate(grid) if not all(map(is_blank, row))), len(grid))
+    width = max(map(len, grid[start : start + HEAD]), default=0)
+    check_width(width if width > 16_384 else 0)
+    depth = max(20, min(HEAD, 20_000 // max(width, 1)))
+    rows = [_Row(row, width) for row in grid[start : start + depth]]
+    used = [c for c in range(width) if sum(c in row.cells for row in rows) * 4 > _tallest(rows, width)]
+    if len(used) < 2:
+        used = [c for c in range(width) if sum(c in row.cells for row in rows) > 1]
+    if len(used) < 2 and (len(rows) < 2 or len(rows[0].cells) < 2):
+        return _lone_header(rows, start)
+
+    lead: list[int] = []
+    sure = False
+    for r, row in enumerate(rows[:LEAD]):
+        row.judge(rows[r + 1 :])
+        sure = len(row.cells.keys() & used) * 2 > len(used) and row.is_data
+        if sure and any(len(rows[above].names) > 1 or len(used) == 2 for above in lead if rows[above].names):
+            break
+        if sure:  # data with no names above it, unless its numbers are the names
+            if len(row.cells) > len(row.names) and not row.novel_numbers(rows[r + 1 :]):
+                raise InputError(say("error.no_header", row=start + r + 1))
+            lead = [r]
+            break
+        if row.cells:
+            lead.append(r)
+    lead = [r for r in lead if not rows[r].is_remark] or lead
+    if not lead:
+        return None
+    at = _likeliest(rows, lead, sure)
+
+    top, last = at, at
+    names = {c: spelling(cell) for c, cell in rows[at].cells.items()}
+    if at + 1 in lead and rows[at + 1].completes(rows[at], used):
+        last = at + 1
+        names = _combined(rows[at], rows[last])
+    elif at - 1 in lead and rows[at - 1].groups(rows[at]):
+        top = at - 1
+        names = _combined(rows[top], rows[at])
+    notes = []
+    if last > top:
+        notes.append(say("note.two_row_header", first=start + top + 1, last=start + last + 1))
+    if above := [start + r + 1 for r in range(top) if rows[r].cells]:
+        notes.append(say("note.above", rows=listed(above)))
+    if last + 1 < len(rows) and rows[last + 1].is_units(rows[last + 2 :]):
+        last += 1
+        notes.append(say("note.units", row=start + last + 1))
+
+    body = [row for row in rows[last + 1 :] if row.cells]
+    filled = Counter(c for row in body for c in row.cells)
+    columns = [c for c in range(width) if c in names or filled[c] * 2 > len(body)]
+    if beside := [letter(c) for c in sorted(filled) if c not in columns]:
+        notes.append(say("note.beside", columns=listed(beside)))
+    _refuse_neighbours(columns, names, body)
+    return Header(start + top, start + last + 1, {c: names.get(c, "") for c in columns}, tuple(notes), sure)
+
+
+def check_width(columns: int) -> None:
+    if columns > limits.COLUMNS:
+        raise InputError(say("error.too_wide", count=columns, limit=limits.COLUMNS))
+
+
+def unique_names(names: Sequence[str], places: Sequence[str], notes: list[str]) -> list[str]:
+    """A name for every column, different from all the others. `places` are the columns' letters or numbers."""
+    check_width(len(names))
+    taken: dict[str, None] = {}
+    renamed = []
+    for name, place in zip(names, places, strict=True):
+        new = brief(name, 1000) or say("word.unnamed", place=place)
+        while new in taken or (new != name and new in names):
+            new = f"{new} ({place})"
+        taken[new] = None
+        if new != name:
+            renamed.append(f"“{brief(new)}”")
+    if renamed:
+        notes.append(say("note.renamed", names=listed(renamed)))
+    return list(taken)
+
+
+class _Row:
+    def __init__(self, row: Sequence[Any], width: int) -> None:
+        self.cells = {c: cell for c, cell in enumerate(row[:width]) if not is_blank(cell)}
+        self.keys = {c: fold(cell) if isinstance(cell, str) else cell for c, cell in self.cells.items()}
+        self.names: dict[int, str] = {}
+        self.is_data = False
+
+    def judge(self, below: list["_Row"]) -> None:
+        """Find the row's names, and whether it is data: no name stands where numbers or repeated labels do."""
+        below = [row for row in below if row.keys != self.keys]  # a header may be repeated
+        surprising = False
+        for c, key in self.keys.items():
+            column = [row.keys[c] for row in below if c in row.keys]
+            if is_word(self.cells[c]) and key not in column:
+                self.names[c] = key
+                surprising = surprising or len(set(column)) * 4 <= len(column) * 3 or _mostly_numbers(c, below)
+        self.is_data = not surprising and len(self.names) < len(self.cells)
+
+    def novel_numbers(self, below: list["_Row"]) -> bool:
+        """Whether the last cell is a number that names a column of words, or one that repeats other values."""
+        c = max(self.keys)
+        column = [row.keys[c] for row in below if c in row.keys]
+        return self.keys[c] not in column and len(set(column)) * 2 <= len(column)
+
+    @property
+    def is_remark(self) -> bool:
+        first = narrow(spelling(next(iter(self.cells.values()))))
+        return len(self.cells) <= 2 and (first.endswith(":") or first.startswith("# "))
+
+    def completes(self, upper: "_Row", used: list[int]) -> bool:
+        """Whether this is the lower row of a header, naming the columns under a group."""
+        gaps = set(used) - upper.cells.keys()
+        return (
+            len(self.names) == len(self.cells) > 1 and bool(gaps) and all({c - 1, c} <= self.cells.keys() for c in gaps)
+        )
+
+    def groups(self, lower: "_Row") -> bool:
+        """Whether this is the upper row of a header: it shares or supplies a name, or tells repeated ones apart."""
+        shared = any(lower.keys.get(c, key) == key for c, key in self.keys.items())
+        return len(self.cells) > 1 and (shared or len(set(lower.keys.values())) < len(lower.keys))
+
+    def is_units(self, below: list["_Row"]) -> bool:
+        """No number and no label of the data, but words over numbers, or everything in brackets."""
+        self.judge(below)
+        others = [cell for c, cell in self.cells.items() if c not in self.names]
+        if not self.cells or not below or any(fold(spelling(cell)) not in NO_NUMBER for cell in others):
+            return False
+        bracketed = all(key[:1] + key[-1:] in ("()", "[]") for key in self.names.values())
+        return bracketed or any(_mostly_numbers(c, below) for c in self.names)
+
+
+def _tallest(rows: list[_Row], width: int) -> int:
+    return max(Counter(c for row in rows for c in row.cells).values(), default=0)
+
+
+def _mostly_numbers(c: int, rows: list[_Row]) -> bool:
+    column = [row.cells[c] for row in rows[:20] if c in row.cells]
+    return sum(not is_word(cell) for cell in column) * 2 > len(column)
+
+
+def _lone_header(rows: list[_Row], start: int) -> Header | None:
+    """A header with no rows, so that the message can say so."""
+    if len(rows) == 1 and len(rows[0].cells) > 1:
+        return Header(start, start + 1, {c: spelling(cell) for c, cell in rows[0].cells.items()}, sure=False)
+    return None
+
+
+def _likeliest(rows: list[_Row], lead: list[int], sure: bool) -> int:
+    """The first row with the most names, unless a blank row parts it from an equal that heads the data."""
+    score = {r: (len(set(rows[r].names.values())), len(rows[r].cells)) for r in lead}
+    first, *equals = [r for r in lead if score[r] == max(score.values())]
+    for r in equals if sure else ():
+        if r - 1 not in lead and first + 1 not in lead and sum(row.keys == rows[r].keys for row in rows) == 1:
+            return r
+    return first
+
+
+def _combined(upper: _Row, lower: _Row) -> dict[int, str]:
+    """The lower names, with the group's name where there is none or they repeat."""
+    repeats = Counter(lower.keys.values())
+    names, group = {}, ""
+    for c in sorted(upper.cells.keys() | lower.cells.keys()):
+        group = spelling(upper.cells.get(c, group))
+        name = spelling(lower.cells.get(c, group))
+        names[c] = f"{group} {name}".strip() if c in lower.keys and repeats[lower.keys[c]] > 1 else name
+    return names
+
+
+def _refuse_neighbours(columns: list[int], names: dict[int, str], body: list[_Row]) -> None:
+    """An empty column may lie within a table, but not between parts of different lengths or with the same names."""
+    for i in range(2, len(columns) - 1):
+        if columns[i] > columns[i - 1] + 1:
+            parts = (columns[:i], columns[i:])
+            heights = [sum(len(row.cells.keys() & part) > 1 for row in body) for part in parts]
+            left, right = ({names[c] for c in part if c in names} for part in parts)
+            if left & right or min(heights) * 4 < max(heights) * 3:
+                spans = [f"{letter(part[0])}:{letter(part[-1])}" for part in parts]
+                raise InputError(say("error.side_by_side", first=spans[0], second=spans[1]))

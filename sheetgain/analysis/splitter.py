@@ -1,0 +1,219 @@
+"""Counting a node's rows, and finding each feature's best split of them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sheetgain import measures
+from sheetgain.analysis.model import Candidates, Condition, Node, Path, Split, rivals
+from sheetgain.analysis.scores import Conventions, Scores
+from sheetgain.measures import TOLERANCE, Array
+from sheetgain.options import Options
+from sheetgain.reading.dataset import MISSING, Column, Dataset
+from sheetgain.reading.numbers import as_written
+
+# A feature's candidates are all kept up to the first number. Past it, about the second number are.
+ALL_CANDIDATES, RIVALS = 100, 30
+
+
+@dataclass(frozen=True)
+class Rows:
+    index: Array | slice
+    weights: Array | None = None  # before class weights
+
+
+@dataclass(frozen=True, eq=False)
+class Splitter:
+    dataset: Dataset
+    options: Options
+    features: tuple[Column, ...]
+    class_weights: Array
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions.of(self.options)
+
+    @property
+    def everything(self) -> Rows:
+        return Rows(slice(None), self.dataset.weight.floats if self.dataset.weight else None)
+
+    def sets_aside(self, feature: Column) -> bool:
+        """Whether some rows go down none of the feature's branches, because their value is missing."""
+        return feature.has_missing and self.options.missing != "category"
+
+    @property
+    def criterion(self) -> str:
+        """The quantity that ranks the features."""
+        if not self.options.gini:
+            return "gain_ratio" if self.options.ratio else "gain"
+        # Gini indexes compare only if they are all of the same rows.
+        totals = [table.sum(0) for table in (self.dataset.tallies or {}).values()]
+        uneven = not all(np.allclose(total, totals[0], rtol=TOLERANCE, atol=0) for total in totals)
+        return "gini_decrease" if uneven or any(map(self.sets_aside, self.features)) else "gini_index"
+
+    def class_counts(self, rows: Rows) -> Array:
+        target = self.dataset.target
+        if self.dataset.tallies:
+            return np.asarray(self.dataset.tallies[self.features[0].name].sum(0) * self.class_weights)
+        return np.asarray(np.bincount(target.codes[rows.index], rows.weights, target.size) * self.class_weights)
+
+    def tally(self, feature: Column, rows: Rows) -> tuple[Array, Array, Array]:
+        """The feature's codes, the class counts of each, and those of the rows where it is missing."""
+        classes = self.dataset.target.size
+        codes, present = feature.codes[rows.index].astype(np.intp), np.arange(MISSING, feature.size)
+        if feature.numbers is not None and len(codes) * 4 < feature.size:  # a small node: skip the absent numbers
+            present, codes = np.unique(np.append(codes, MISSING), return_inverse=True)
+            codes = codes[:-1] + MISSING
+        table: Array
+        if self.dataset.tallies:
+            table = np.zeros((len(present), classes))
+            np.add.at(table, codes - MISSING, self.dataset.tallies[feature.name])
+        else:
+            cells = (codes - MISSING) * classes + self.dataset.target.codes[rows.index]
+            table = np.bincount(cells, rows.weights, len(present) * classes).reshape(-1, classes)
+        table = table * self.class_weights
+        return present[1:], table[1:], table[0]
+
+    def split(self, feature: Column, rows: Rows, at: Condition | None = None) -> Split:
+        """The feature's best split, or the split in two that has the condition `at` on one side."""
+        codes, table, missing = self.tally(feature, rows)
+        as_value = feature.has_missing and not self.sets_aside(feature)
+        if feature.numbers is not None:
+            return self._cut(feature, feature.numbers[codes], table, missing, as_value, at)
+        if as_value:
+            codes, table, missing = np.append(codes, MISSING), np.vstack([table, missing]), missing * 0
+        if at or self.options.method == "cart":
+            return self._one_against_the_rest(feature, codes, table, missing, as_value, at)
+        branches = tuple(Condition(feature, "=", code) for code in codes.tolist())
+        return Split(feature, branches, Scores(table, missing, self.conventions))
+
+    def _cut(
+        self, feature: Column, numbers: Array, table: Array, missing: Array, as_value: bool, at: Condition | None
+    ) -> Split:
+        assert feature.numbers is not None
+        occupied = table.any(1)
+        numbers, table = numbers[occupied], table[occupied]
+        # Running counts from each end: a subtraction would leave crumbs of weight where there are no rows.
+        none = np.zeros((1, len(missing)))
+        sides = [np.vstack([none, table.cumsum(0)]), np.vstack([table[::-1].cumsum(0)[::-1], none])]
+        extra = (Condition(feature, "=", MISSING),) if as_value else ()
+        if as_value:
+            sides, missing = [*sides, np.broadcast_to(missing, sides[0].shape)], missing * 0
+        scores = Scores(np.stack(sides, 1), missing, self.conventions)  # entry i has i values on its left
+
+        def split(cut: float, scores: Scores, candidates: Candidates | None = None) -> Split:
+            branches = (Condition(feature, "<=", cut), Condition(feature, ">", cut), *extra)
+            return Split(feature, branches, scores, candidates, searched=candidates is not None)
+
+        if at:
+            return split(at.value, scores[int(np.searchsorted(numbers, at.value, "right"))])
+        places, total = self._shortlist(scores[1:-1])
+        if not len(places):  # nothing to cut between: one branch takes every number
+            whole = replace(scores, table=np.delete(scores.table[-1], 1, 0))
+            return Split(feature, (Condition(feature, "<=", float(feature.numbers[-1])), *extra), whole)
+        neighbours = np.stack([numbers[places], numbers[places + 1]], 1)
+        listed = scores[places + 1]
+        best = measures.first_best(listed.merit)
+        candidates = Candidates(midpoints(neighbours), neighbours, listed, best, total)
+        return split(float(candidates.values[best]), listed[best], candidates)
+
+    def _one_against_the_rest(
+        self, feature: Column, codes: Array, table: Array, missing: Array, as_value: bool, at: Condition | None
+    ) -> Split:
+        none = np.zeros((1, len(missing)))
+        rest = np.vstack([none, table.cumsum(0)[:-1]]) + np.vstack([table[::-1].cumsum(0)[-2::-1], none])
+        scores = Scores(np.stack([table, rest], 1), missing, self.conventions)
+        places, total = (codes[:0], 0) if at else self._shortlist(scores)
+        candidates = None
+        if len(places):
+            best = measures.first_best(scores[places].merit)
+            candidates, place = Candidates(codes[places], None, scores[places], best, total), int(places[best])
+        else:
+            place = int(np.argmax(codes == at.value if at else table.sum(1)))
+        code = int(codes[place])
+        branches = (Condition(feature, "=", code), Condition(feature, "!=", code, as_value))
+        return Split(feature, branches, scores[place], candidates, searched=candidates is not None)
+
+    def _shortlist(self, scores: Scores) -> tuple[Array, int]:
+        """The places of the candidates worth listing, and how many are allowed in all."""
+        sizes = scores.table.sum(-1)
+        allowed = np.flatnonzero((sizes[:, :2] > 0).all(1) & self._large_enough(sizes))
+        if len(allowed) <= ALL_CANDIDATES:
+            return allowed, len(allowed)
+        pieces = np.array_split(allowed, scores.table.size // 100_000 + 1)  # small enough to stay in the cache
+        return allowed[rivals(np.concatenate([scores[piece].merit for piece in pieces]), RIVALS)], len(allowed)
+
+    def _large_enough(self, sizes: Array) -> Array:
+        return np.asarray(((sizes == 0) | (sizes >= (self.options.min_samples_leaf or 0) - TOLERANCE)).all(-1))
+
+    def node(self, path: Path, rows: Rows, features: Sequence[Column]) -> Node:
+        """A node with the features' splits, ranked."""
+        counts = self.class_counts(rows)
+        splits = [self.split(feature, rows) for feature in features]
+        return self.ranked(Node(path, counts, majority(counts)), splits)
+
+    def ranked(self, node: Node, splits: Sequence[Split]) -> Node:
+        criterion = self.criterion
+        scores = np.array([split.scores.of(criterion) for split in splits]) * (-1 if criterion == "gini_index" else 1)
+        defined = ~np.isnan(scores)
+        eligible = defined.copy()
+        if self.options.tree:
+            sizes = [split.counts.sum(1) for split in splits]
+            eligible &= np.array([np.count_nonzero(size) > 1 and self._large_enough(size) for size in sizes], bool)
+        if self.options.method == "c45" and splits:
+            gains = np.array([split.scores.of("gain") for split in splits])
+            eligible &= gains >= gains.mean() - TOLERANCE
+        ranks = np.full(len(splits), defined.sum() + 1)
+        ranks[eligible] = measures.ranks(scores[eligible])
+        ranks[defined & ~eligible] = eligible.sum() + measures.ranks(scores[defined & ~eligible])
+        return replace(node, splits=tuple(splits), eligible=tuple(eligible.tolist()), ranks=tuple(ranks.tolist()))
+
+    def portions(self, split: Split) -> Array:
+        """How much of a row whose value is missing goes down each branch."""
+        weights = measures.shares(split.counts.sum(1))
+        if self.options.missing == "scale":
+            return weights
+        return np.asarray(np.arange(len(weights)) == measures.first_best(weights), float)
+
+    def within(self, rows: Rows, condition: Condition, portion: float = 0.0) -> Rows:
+        """The rows that pass, and that portion of each row whose value is missing."""
+        index = np.arange(len(self.dataset.target.codes)) if isinstance(rows.index, slice) else rows.index
+        factors = condition.holds(index)
+        weights = rows.weights
+        if portion and self.sets_aside(condition.column):
+            factors = factors + portion * (condition.column.codes[index] == MISSING)
+            weights = factors if weights is None else weights * factors
+        return Rows(index[factors > 0], None if weights is None else weights[factors > 0])
+
+    def split_with(self, rows: Rows, condition: Condition) -> Split:
+        """The split that has the condition as a branch."""
+        two_way = condition.operator != "=" or (self.options.method == "cart" and condition.column.numbers is None)
+        return self.split(condition.column, rows, condition if two_way else None)
+
+    def follow(self, path: Path) -> Rows:
+        """The rows that a tree would have at the end of any path."""
+        rows = self.everything
+        for condition in path:
+            split = self.split_with(rows, condition)
+            rows = self.within(rows, condition, self.portions(split)[split.branches.index(condition)])
+        return rows
+
+    def still_open(self, path: Path) -> list[Column]:
+        """Numbers may be cut again, and under `cart` so may labels."""
+        used = {step.column for step in path if step.column.numbers is None and self.options.method != "cart"}
+        return [feature for feature in self.features if feature not in used]
+
+
+def majority(counts: Array) -> int:
+    return measures.first_best(measures.shares(counts))
+
+
+def midpoints(neighbours: Array) -> Array:
+    """The cut between each pair: their midpoint, or the lower one where 15 digits leave no room between them."""
+    return np.where(crowded(neighbours), neighbours[:, 0], as_written(neighbours.mean(1)))
+
+
+def crowded(neighbours: Array, gap: float = 1e-13) -> Array:
+    return np.asarray(neighbours[:, 1] - neighbours[:, 0] < gap * np.abs(neighbours).max(1, initial=math.ulp(0)))

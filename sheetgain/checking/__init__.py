@@ -1,0 +1,1 @@
+"""Claimed figures and returned workbooks in, verdicts out."""

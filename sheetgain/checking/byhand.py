@@ -1,0 +1,124 @@
+"""The calculation as a person does it: step by step, rounding on the way, perhaps with a slip.
+
+Exact figures come from `measures`. This only asks whether some way of working would have given a claim.
+Every array has a first axis for the ways of rounding, so that all are tried at once.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Self
+
+import numpy as np
+
+from sheetgain import measures
+from sheetgain.analysis.scores import Scores
+from sheetgain.measures import Array, divide
+
+# Entropies and other results are always written down. A person may or may not round these on the way.
+OPTIONAL = ("p", "log", "term", "weight", "product")
+# What is added before cutting off: a half rounds up or down, or goes to even; nothing cuts off.
+_UP, _DOWN, _EVEN, _CUT = 0.5 + 1e-7, 0.5 - 1e-7, 0.5, 1e-7
+
+
+@dataclass(frozen=True)
+class Rounding:
+    scale: Array
+    nudge: Array
+    steps: Mapping[str, Array]
+
+    @classmethod
+    @cache
+    def ways(cls, decimals: int, *, thorough: bool = True) -> Self:
+        """All steps rounded, or all cut off, at that many decimals or more. The first way does not round."""
+        some = product((False, True), repeat=len(OPTIONAL)) if thorough else [(False,) * len(OPTIONAL)]
+        nudges = (_UP, _DOWN, _EVEN, _CUT) if thorough else (_UP, _CUT)
+        ways = [(12, nudge, *[False] * len(OPTIONAL)) for nudge in (_UP, _CUT)]
+        ways += [(d, nudge, *steps) for steps in some for d in range(decimals, 7) for nudge in nudges]
+        digits, nudge, *steps = np.array(ways).T
+        return cls(10.0**digits, nudge, {name: flags > 0 for name, flags in zip(OPTIONAL, steps, strict=True)})
+
+    def __call__(self, value: Array, step: str = "") -> Array:
+        shape = (-1,) + (1,) * (value.ndim - 1)
+        scale, nudge = self.scale.reshape(shape), self.nudge.reshape(shape)
+        scaled = np.abs(value) * scale
+        rounded = np.sign(value) * np.where(nudge == _EVEN, np.rint(scaled), np.floor(scaled + nudge)) / scale
+        return np.where(self.steps[step].reshape(shape), rounded, value) if step else np.asarray(rounded)
+
+    def gives(self, values: Array, claimed: float, unit: float) -> Array:
+        """Which values would be written as claimed, each in its own way of rounding."""
+        excess = np.abs(values) - abs(claimed)
+        cut = (excess > -1e-9) & (excess < unit - 1e-9) & (values * claimed >= 0)
+        return np.asarray(np.where(self.nudge == _CUT, cut, np.abs(values - claimed) <= unit / 2 + 1e-9))
+
+
+EXACT = Rounding(np.array([1e12]), np.array([_UP]), dict.fromkeys(OPTIONAL, np.array([False])))
+
+
+@dataclass(frozen=True)
+class Slip:
+    base: float | None = None
+    weights: str = ""  # "mean" or "sum", in place of the weighted mean
+    pure_is_one: bool = False
+    parent: float | None = None  # taken for the node's own impurity
+    ratio_over_parent: bool = False
+    own_total: bool = False  # weights are shares of the branches' sum, not of the node's rows
+
+
+def work(
+    node: Array, scores: Scores, rounding: Rounding, slip: Slip, own: Mapping[str, Array], *, apart: bool
+) -> dict[str, Array]:
+    """Each quantity from the steps before it. `own` has the person's figures, which later steps then use; NaN for none.
+
+    The node's own quantities are named `node_count` and so on. A split that stands `apart` has its own parent.
+    """
+    conventions = scores.conventions
+    worked: dict[str, Array] = {}
+
+    def step(name: str, value: Array, rounded: str | None = "") -> Array:
+        worked[name] = value
+        value = value if rounded is None else rounding(value, rounded)
+        return np.where(np.isnan(own[name]), value, own[name]) if name in own else value
+
+    def shares(counts: Array, rows: Array) -> Array:
+        a = conventions.smoothing
+        return rounding(divide(counts + a, rows[..., None] + a * counts.shape[-1]), "p")
+
+    def entropy(p: Array) -> Array:
+        logs = rounding(measures.self_information(p, slip.base or conventions.base), "log")
+        return np.asarray(rounding(p * logs, "term").sum(-1))
+
+    def gini(p: Array) -> Array:
+        return np.where(p.any(-1), 1 - rounding(p * p, "term").sum(-1), 0.0)
+
+    table = scores.table if scores.table.ndim == 3 else scores.table[None]
+    node_counts = step("node_count", node if node.ndim == 2 else node[None], None)
+    node_rows = step("node_rows", node_counts.sum(-1), None)
+    counts = step("count", table, None)
+    rows = step("rows", counts.sum(-1), None)
+    known = rows.sum(-1) if apart or slip.own_total else node_rows
+    weights = step("weight", divide(rows, known[:, None]), "weight")
+    known_share = rounding(divide(known, known + scores.unknown), "weight")
+    if slip.weights:
+        weights = divide(rows > 0, (rows > 0).sum(-1, keepdims=True) if slip.weights == "mean" else 1)
+
+    parents, decreases = {}, {}
+    for impurity, remainder, decrease in (
+        (entropy, "conditional_entropy", "gain"),
+        (gini, "gini_index", "gini_decrease"),
+    ):
+        name = impurity.__name__
+        parent = step(f"node_{name}", impurity(shares(node_counts, node_rows)))
+        parents[name] = rounding(impurity(shares(counts.sum(1), known))) if apart else parent
+        impurities = impurity(shares(counts, rows))
+        impurities = step(name, np.where(((counts > 0).sum(-1) == 1) & slip.pure_is_one, 1.0, impurities))
+        remaining = step(remainder, rounding(weights * impurities, "product").sum(-1))
+        start = parents[name] if slip.parent is None else slip.parent
+        decreases[name] = step(decrease, known_share * (start - remaining))
+    sizes = np.concatenate([rows, np.full((len(rows), 1), scores.unknown)], -1)
+    split_info = step("split_info", entropy(rounding(divide(sizes, known[:, None] + scores.unknown), "p")))
+    step(
+        "gain_ratio", divide(decreases["entropy"], parents["entropy"] if slip.ratio_over_parent else split_info, np.nan)
+    )
+    return worked

@@ -1,0 +1,3 @@
+from sheetgain.cli import main
+
+main()

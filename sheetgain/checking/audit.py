@@ -103,7 +103,7 @@ class _Spelling:
         formula = re.sub(r"(\$[A-Z]+):(\$[A-Z]+)(?![$A-Z\d])", rf"\1$1:\2${LAST_ROW + 1}", formula)
         formula = re.sub(r"\$104\d{4}\b", f"${LAST_ROW + 1}", formula)
         formula = re.sub(r"\b\d+\.\d{15,}(?:[eE][-+]?\d+)?", lambda number: f"{float(number[0]):.15g}", formula)
-        return engine.parsed(formula)
+        return engine.parsed(formula.replace("_xlfn.CHISQ.DIST.RT(", "CHIDIST("))
 
 
 def _constants(workbook: Returned) -> Iterator[Finding]:

@@ -32,7 +32,9 @@ class Rounding:
     @cache
     def ways(cls, decimals: int, *, thorough: bool = True) -> Self:
         """All steps rounded, or all cut off, at that many decimals or more. The first way does not round."""
-        some = product((False, True), repeat=len(OPTIONAL)) if thorough else [(False,) * len(OPTIONAL)]
+        some = list(product((False, True), repeat=len(OPTIONAL)))[: None if thorough else 1]
+        # Whoever writes out the logs, and the weights as decimals, does the same with p.
+        some = [(p, log, term, weight, part) for p, log, term, weight, part in some if p or not (log and weight)]
         nudges = (_UP, _DOWN, _EVEN, _CUT) if thorough else (_UP, _CUT)
         ways = [(12, nudge, *[False] * len(OPTIONAL)) for nudge in (_UP, _CUT)]
         ways += [(d, nudge, *steps) for steps in some for d in range(decimals, 7) for nudge in nudges]

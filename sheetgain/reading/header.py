@@ -92,7 +92,7 @@ def find_header(grid: Grid) -> Header | None:
     lead: list[int] = []
     sure = False
     for r, row in enumerate(rows[:LEAD]):
-        row.judge(rows[r + 1 :])
+        row.judge(rows[: max(r - 1, 0)] + rows[r + 1 :])  # the row above may be part of the same header
         sure = len(row.cells.keys() & used) * 2 > len(used) and row.is_data
         if sure and any(len(rows[above].names) > 1 or len(used) == 2 for above in lead if rows[above].names):
             break
@@ -163,15 +163,17 @@ class _Row:
         self.names: dict[int, str] = {}
         self.is_data = False
 
-    def judge(self, below: list["_Row"]) -> None:
+    def judge(self, others: list["_Row"]) -> None:
         """Find the row's names, and whether it is data: no name stands where numbers or repeated labels do."""
-        below = [row for row in below if row.keys != self.keys]  # a header may be repeated
+        unlike = [row for row in others if row.keys != self.keys]
+        if all(map(is_word, self.cells.values())) and len(others) - len(unlike) <= 1 + len(others) // 10:
+            others = unlike  # a header may be repeated now and then
         surprising = False
         for c, key in self.keys.items():
-            column = [row.keys[c] for row in below if c in row.keys]
+            column = [row.keys[c] for row in others if c in row.keys]
             if is_word(self.cells[c]) and key not in column:
                 self.names[c] = key
-                surprising = surprising or len(set(column)) * 4 <= len(column) * 3 or _mostly_numbers(c, below)
+                surprising = surprising or len(set(column)) * 4 <= len(column) * 3 or _mostly_numbers(c, others)
         self.is_data = not surprising and len(self.names) < len(self.cells)
 
     def novel_numbers(self, below: list["_Row"]) -> bool:

@@ -6,7 +6,7 @@ UNPACKED_BYTES = 2**30
 SHEET_CELLS = 30_000_000
 
 COLUMNS = 16_000
-CLASSES = 100
+CLASSES = 80  # a block has three columns for each, and the formula engine takes 256
 LABELS = 100_000
 LABEL_LENGTH = 10_000
 # Squares and sums of numbers must stay finite.

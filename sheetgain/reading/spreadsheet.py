@@ -61,6 +61,9 @@ class Spreadsheet:
             is_ods = self.package is not None and "content.xml" in self.package.parts
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=not is_ods)
             grid: Grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        for row in grid:
+            if CellError in map(type, row):
+                row[:] = [Fault(cell.value) if isinstance(cell, CellError) else cell for cell in row]
         if survey.uncalculated:
             height, width = (max(axis) + 1 for axis in zip(*survey.uncalculated, strict=True))
             width = max(width, len(grid[0]) if grid else 0)
@@ -84,15 +87,11 @@ class Spreadsheet:
         }
 
     def columns(self, sheet: str, header: Header, rows: Grid) -> list[RawColumn]:
-        """The cells under a header, with errors marked and dates in the format that the sheet shows them in."""
+        """The cells under a header, with dates in the format that the sheet shows them in."""
         columns = header.columns(rows, header.body)
         dated = {}
         for i, (c, column) in enumerate(zip(header.names, columns, strict=True)):
-            kinds = set(map(type, column.values))
-            if CellError in kinds:
-                values = [Fault(v.value) if isinstance(v, CellError) else v for v in column.values]
-                columns[i] = replace(column, values=values)
-            if any(issubclass(kind, Moment) for kind in kinds):
+            if any(issubclass(kind, Moment) for kind in set(map(type, column.values))):
                 entry = next(e for e in range(len(rows)) if isinstance(column[e], Moment))
                 dated[i] = (int(column.rows[entry]), c + 1)
         for i, shown in zip(dated, self._formats(sheet, list(dated.values())), strict=False):

@@ -201,7 +201,7 @@ def _write_working(sheet: Sheet, slots: list[_Slot], problem: Cell) -> tuple[Ran
         ]
 
     sheet.heading(say("word.class"))
-    block.header(Label(Formula(f"{target.name}"), sample=_SAMPLE), weights=False)
+    block.header(Label(Formula(f"{target.name}"), sample=_SAMPLE))
     parent = block.line(Label(say("block.all_rows")), counts(), None).impurity
     entrants = []
     for number, slot in enumerate(features, 1):

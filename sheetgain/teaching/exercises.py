@@ -41,9 +41,16 @@ def read_roster(path: FilePath) -> list[str]:
 
 
 def write_exercises(
-    dataset: Dataset, options: Options, folder: Path, students: Sequence[str | None], task: Task, rows: int | None,
-    inputs: Sequence[Path], *, force: bool,
-) -> list[Path]:  # fmt: skip
+    dataset: Dataset,
+    options: Options,
+    folder: Path,
+    students: Sequence[str | None],
+    task: Task,
+    rows: int | None,
+    inputs: Sequence[Path],
+    *,
+    force: bool,
+) -> list[Path]:
     """A student with no name is known by number. Nothing is written unless everything can be."""
     rows = rows or min(len(dataset.target.codes), USUAL_ROWS)
     analyse(dataset, options)  # so that a fault in the options is named, and not taken for bad luck in the draws

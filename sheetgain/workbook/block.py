@@ -82,12 +82,12 @@ class Block:
         self.written_col = self.answer_col + 2 * style.answers
         self.headers: list[Cell] = []
 
-    def header(self, corner: Label, *, weights: bool = True) -> None:
+    def header(self, corner: Label) -> None:
         sheet, style = self.sheet, self.style
         sheet.put(0, corner.value, "header left", corner.number, corner.sample)
         self.headers = [sheet.put(c, v.value, "header", v.number, v.sample) for c, v in enumerate(self.classes, 1)]
         titles: list[Value] = [say("block.weighted_rows" if style.weighted else "block.rows")]
-        titles += [say("block.weight") * weights, *[say("block.split_term") * weights] * style.ratio]
+        titles += [say("block.weight"), *[say("block.split_term")] * style.ratio]
         for key in ("block.share", "block.square" if style.gini else "block.term"):
             for cell, label in zip(self.headers, self.classes, strict=True):
                 live = Formula(self._guarded(cell, phrase(key, label=f"LEFT({cell},20)")))
@@ -116,6 +116,8 @@ class Block:
         cells = [sheet.put(c, count, look, style.count_format) for c, count in enumerate(counts, 1)]
         rows = self._sum(self.rows_col, span(cells), "cell", style.count_format)
         weight, split_term = sheet.cell(self.weight_col), sheet.cell(self.split_col)
+        for col in range(self.weight_col, self.share_col):
+            sheet.put(col, "–", "cell")
         if whole:
             self._step(weight, rows, formulas.share(rows, whole))
         if style.ratio and whole and splits:
@@ -159,9 +161,16 @@ class Block:
         return Line(name, counts, rows, weight, weight, [], weight)
 
     def step(
-        self, title: Value, formula: Value, written: str = "", *, needs: Cell | None = None, last: bool = False,
-        number: str = DECIMALS, sample: str = "",
-    ) -> Cell:  # fmt: skip
+        self,
+        title: Value,
+        formula: Value,
+        written: str = "",
+        *,
+        needs: Cell | None = None,
+        last: bool = False,
+        number: str = DECIMALS,
+        sample: str = "",
+    ) -> Cell:
         """A line with one figure, under the impurities. `needs` is a cell that is blank where a slot is unused."""
         sheet, emphasis = self.sheet, " result" * last
         for col in range(self.figure_col):

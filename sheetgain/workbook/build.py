@@ -77,7 +77,8 @@ def describe(page: Page, kind: str = "workbook") -> Record:
         "kind": kind,
         "options": options,
         "reading": {
-            name: getattr(result.options, name) for name in (*_OF_THE_SOURCE, "counts", "features", "categorical")
+            name: getattr(result.options, name)
+            for name in (*_OF_THE_SOURCE, "counts", "features", "categorical", "weight")
         },
         "data": counter.data
         and describe_data(

@@ -48,7 +48,7 @@ class CandidateTable:
         return Span(self.top.moved(0, col), self.top.moved(self.size - 1, col))
 
     def chosen(self, col: int) -> Formula:
-        return Formula(f"INDEX({self.column(col):$},{self.best:$})")
+        return Formula(formulas.nth(self.column(col), f"{self.best:$}"))
 
     def label(self, side: int) -> Label:
         """The live label of one side of the best candidate."""
@@ -121,7 +121,7 @@ class CandidateTable:
             mark = f'IF({formulas.is_best(cell, scores, style.gini)},"{BEST}","")'
             sheet.formula(cell._replace(col=at.col), mark, "verdict bold aside")
         sheet.put(self.best.moved(right=-1), say("candidates.best"), "label aside")
-        sheet.formula(self.best, f'MATCH("{BEST}",{marks},0)', "cell aside")
+        sheet.formula(self.best, formulas.place_of(f'"{BEST}"', marks), "cell aside")
         page.ledger.note(None, listed.best + 1, self.best)
 
         complete = self.size == listed.total and not page.result.options.min_samples_leaf

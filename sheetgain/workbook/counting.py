@@ -131,7 +131,9 @@ class _Formulas(Counter):
 
         terms = []
         for tests, factors, weights in scope:
-            criteria = ",".join(f"{cells(test.column)},{test.criterion}" for test in tests)
+            # LibreOffice stops at the last filled cell of the first range, so a test for blanks must not be first.
+            ordered = sorted(tests, key=lambda test: test.criterion == '""')
+            criteria = ",".join(f"{cells(test.column)},{test.criterion}" for test in ordered)
             count = f"COUNTIFS({criteria})" if weights is None else f"SUMIFS({cells(weights)},{criteria})"
             terms.append("*".join([*factors, count]))
         formula = "+".join(terms) or "0"

@@ -7,7 +7,7 @@ from sheetgain.reading import limits
 from sheetgain.reading.dataset import Column
 from sheetgain.wording import say
 from sheetgain.workbook.fields import Field
-from sheetgain.workbook.grid import MOST_FORMULAS, Book, Bulk, Cell, Span, TooBig, Value
+from sheetgain.workbook.grid import MOST_COLUMNS, MOST_FORMULAS, Book, Bulk, Cell, Span, TooBig, Value
 
 # Formulas look this far below the last row, so that rows typed there are counted.
 SPARE_ROWS = 1000
@@ -46,6 +46,8 @@ class DataSheet:
         return self._add(header, Bulk(pattern=self.book.admit(pattern, self.sheet.name, rows), look="helper"))
 
     def _add(self, header: str, column: Bulk) -> int:
+        if len(self.sheet.bulk) == MOST_COLUMNS:
+            raise TooManyRows
         self.sheet.bulk.append(column)
         look = "header" if column.look == "data" else "helper bold"
         return self.sheet.put(len(self.sheet.bulk) - 1, header, look).col

@@ -3,35 +3,52 @@
 from sheetgain.analysis.model import Node
 from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
-from sheetgain.workbook.grid import Cell, Sheet
+from sheetgain.workbook.grid import Cell, Sheet, span
 from sheetgain.workbook.page import SIGNS
 from sheetgain.workbook.paths import Paths
 
 # A box is three rows, with one between boxes. A level is a box, a stub, and a branch's label.
 PITCH, LEVEL = 4, 3
-# In a larger tree a node stands level with its first child, so that the root is in sight.
-CENTRED_LEAVES = 9
+# With more tips than this, a node stands level with its first child, so that the root is in sight.
+CENTRED_TIPS = 9
+# A deeper tree goes on in another drawing below, as on the next page of a book.
+MOST_LEVELS = 8
 
 
 def write_drawing(sheet: Sheet, paths: Paths, rules: dict[Node, Cell]) -> None:
-    root = paths.page.result.root
-    sheet.line(say("tree.title", target=brief(paths.page.result.dataset.target.name)), "title")
+    result = paths.page.result
+    sheet.line(say("tree.title", target=brief(result.dataset.target.name)), "title")
     paths.page.ledger.show_status(sheet, 3)
     sheet.frozen = (sheet.row, 0)
-    leaves = root.leaves()
-    top = {leaf: sheet.row + 1 + PITCH * i for i, leaf in enumerate(leaves)}
-    for node in reversed(list(root.levels())):
-        if node.children:
-            first, last = top[node.children[0]], top[node.children[-1]]
-            top[node] = (first + last) // 2 if len(leaves) <= CENTRED_LEAVES else first
-    for node in root.levels():
-        corner = Cell(sheet.name, top[node], LEVEL * len(node.path))
+    waiting = _draw(sheet, paths, result.root, rules)
+    for node, stub in waiting:
+        heading = sheet.heading(say("tree.continued", number=paths.lines[node].number))
+        sheet.link(stub, say("tree.continues"), heading, "node bottom underlined")
+        waiting += _draw(sheet, paths, node, rules)
+
+
+def _draw(sheet: Sheet, paths: Paths, root: Node, rules: dict[Node, Cell]) -> list[tuple[Node, Cell]]:
+    """Returns the nodes at which the drawing breaks off, each with the cell for a link to its sequel."""
+    children: dict[Node, tuple[Node, ...]] = {}  # in reading order
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        children[node] = node.children if len(node.path) - len(root.path) < MOST_LEVELS else ()
+        stack += reversed(children[node])
+    tips = [node for node, below in children.items() if not below]
+    top = {tip: sheet.row + 1 + PITCH * i for i, tip in enumerate(tips)}
+    for node, below in reversed(children.items()):
+        if below:
+            top[node] = (top[below[0]] + top[below[-1]]) // 2 if len(tips) <= CENTRED_TIPS else top[below[0]]
+    corners = {node: Cell(sheet.name, top[node], LEVEL * (len(node.path) - len(root.path))) for node in children}
+    for node, corner in corners.items():
         _box(sheet, paths, node, corner, rules.get(node))
-        if node.children:
+        if children[node]:
             _branches(sheet, node, corner, top)
-    sheet.sections += [top[leaf] for leaf in leaves[1:]]
-    sheet.heights |= {top[leaf] + PITCH - 1: 9 for leaf in leaves if len(leaves) > CENTRED_LEAVES}
-    sheet.row = top[leaves[-1]] + PITCH
+    sheet.sections += [top[tip] for tip in tips[1:]]
+    sheet.heights |= {top[tip] + PITCH - 1: 9 for tip in tips if len(tips) > CENTRED_TIPS}
+    sheet.row = top[tips[-1]] + PITCH
+    return [(tip, corners[tip].moved(2)) for tip in tips if tip.children]
 
 
 def _box(sheet: Sheet, paths: Paths, node: Node, corner: Cell, rule: Cell | None) -> None:
@@ -43,16 +60,13 @@ def _box(sheet: Sheet, paths: Paths, node: Node, corner: Cell, rule: Cell | None
     else:
         sheet.formula(corner, f"{line.label}", f"{look} top bold", target.date_format, target.labels[node.majority])
     if target.size <= formulas.CLASSES_WRITTEN and not target.date_format:
-        parts = [
-            f'LEFT({name:$},20)&" "&ROUND({count},2)' for name, count in zip(paths.headers, line.counts, strict=True)
-        ]
-        counts = '&" · "&'.join(parts)
+        pairs = zip(paths.headers, line.counts, strict=True)
+        counts = '&" · "&'.join(f'LEFT({name:$},20)&": "&ROUND({count},2)' for name, count in pairs)
         sample = " · ".join(
-            f"{label[:20]} {round(count, 2):g}" for label, count in zip(target.labels, node.counts, strict=True)
+            f"{label[:20]}: {round(n, 2):g}" for label, n in zip(target.labels, node.counts, strict=True)
         )
-    else:  # too many to list: the largest, of all
-        largest = f"INDEX({line.counts[0]}:{line.counts[-1].local()},1,{line.majority})"
-        counts, sample = f'ROUND({largest},2)&" / "&ROUND({line.rows},2)', ""
+    else:  # too many to list: the largest, out of all
+        counts, sample = f'ROUND({formulas.nth(span(line.counts), line.majority)},2)&" / "&ROUND({line.rows},2)', ""
     sheet.formula(corner.moved(1), counts, look, sample=sample)
     text = say("tree.node", number=line.number) if node.children else say(f"stop.{node.stop}")
     sheet.link(corner.moved(2), text, line.working or rule or line.cell, f"{look} bottom underlined")
@@ -64,7 +78,8 @@ def _branches(sheet: Sheet, node: Node, corner: Cell, top: dict[Node, int]) -> N
     sheet.put(stub, None, "across")
     sheet.widths[stub.col] = 2
     rows = {top[child]: child.path[-1] for child in node.children}
-    for row in range(min(rows), max(rows) + 1):
+    first = min(rows)
+    for row in range(first, max(rows) + 1):
         branch = rows.get(row)
         text = f"{SIGNS[branch.operator]} " * (branch.operator != "=") + brief(branch.operand) if branch else None
-        sheet.put(Cell(sheet.name, row, labels), text, "edge" + " across" * bool(branch) + " down" * (row > min(rows)))
+        sheet.put(Cell(sheet.name, row, labels), text, "edge" + " across" * bool(branch) + " down" * (row > first))

@@ -37,9 +37,17 @@ def counted(page: Page, block: Block, scope: Scope, title: str, python: Array) -
 
 
 def note_lines(
-    page: Page, block: Block, title: str, names: Sequence[Figure], lines: Sequence[Line], python: Array,
-    uncounted: Sequence[object] = (), whole: float | None = None, *, asked: bool = True,
-) -> None:  # fmt: skip
+    page: Page,
+    block: Block,
+    title: str,
+    names: Sequence[Figure],
+    lines: Sequence[Line],
+    python: Array,
+    uncounted: Sequence[object] = (),
+    whole: float | None = None,
+    *,
+    asked: bool = True,
+) -> None:
     """Give the ledger each line's counts, rows, weight and impurity."""
     ledger, style = page.ledger, page.style
     cells = Span(lines[0].counts[0], lines[-1].counts[-1])
@@ -145,7 +153,7 @@ def _known_rows(page: Page, block: Block, place: Place, split: Split) -> tuple[L
     aside = page.result.splitter.sets_aside(feature)
     if not aside and not page.result.dataset.tallies:
         return None, None
-    block.header(Label(say("block.rows_of")), weights=aside)
+    block.header(Label(say("block.rows_of")))
     python = np.stack([split.counts.sum(0), split.scores.missing])[: 1 + aside]
     texts = [say("block.known"), say("block.missing")] if aside else [say("block.all_rows")]
     whole = block.total_rows(2) if aside else None

@@ -96,6 +96,17 @@ def undefined() -> str:
 # Choosing
 
 
+def nth(cells: Span, place: object) -> str:
+    """INDEX into a row or a column. Gnumeric refuses it on a single cell, and on a row without the row's number."""
+    if cells.first == cells.last:
+        return f"{cells.first:$}"
+    return f"INDEX({cells:$},{'1,' * (cells.first.row == cells.last.row)}{place})"
+
+
+def place_of(value: object, cells: Span) -> str:
+    return "1" if cells.first == cells.last else f"MATCH({value},{cells:$},0)"
+
+
 def better(score: Part, lowest: bool) -> str:
     """The criterion for scores that beat this one by more than the tolerance."""
     return f'"<"&({score}-Tolerance)' if lowest else f'">"&({score}+Tolerance)'
@@ -109,7 +120,7 @@ def first_largest(cells: Sequence[Cell], whole_numbers: bool) -> str:
     """The place of the first of the largest, from 1. Fractions that should be equal can differ in the last bit."""
     every = f"{Span(cells[0], cells[-1]):$}"
     if whole_numbers:
-        return f"MATCH(MAX({every}),{every},0)"
+        return place_of(f"MAX({every})", Span(cells[0], cells[-1]))
     near = (f"({cell}>=MAX({every})*(1-Tolerance))*{len(cells) - i}" for i, cell in enumerate(cells))
     return f"{len(cells) + 1}-MAX({','.join(near)})"
 
@@ -137,7 +148,8 @@ def adds_up(rows: Cell, expected: Cell, weights: Cell) -> str:
 
 def answer_verdict(answer: Cell, exact: Cell) -> str:
     """Right at the decimals typed, from two on. Close where rounded steps may explain it: `check` can tell."""
-    unit = f"IF(ROUND({answer},2)={answer},0.01,IF(ROUND({answer},3)={answer},0.001,0.0001))"
+    two, three = (f"ABS(ROUND({answer},{decimals})-{answer})<Tolerance" for decimals in (2, 3))
+    unit = f"IF({two},0.01,IF({three},0.001,0.0001))"
     error = f"ABS({answer}-{exact})"
     right, close, wrong = (quoted(say(f"live.{name}")) for name in ("right", "close", "wrong"))
     numeric = f"IF({error}<={unit}/2+Tolerance,{right},IF({error}<={unit}*2,{close},{wrong}))"

@@ -10,15 +10,15 @@ from sheetgain.measures import Array
 from sheetgain.reading.table import column_index, letter
 from sheetgain.wording import say
 
-# What the formula engine takes, and what Excel does.
-MOST_FORMULAS, FORMULA_LENGTH = 100_000, 8192
+# The first two are the formula engine's limits, and the last is Excel's.
+MOST_FORMULAS, MOST_COLUMNS, FORMULA_LENGTH = 100_000, 256, 8192
 
 Value = str | float | bool
 _letter = cache(letter)
 
 
 class TooBig(Exception):
-    """The layout needs more formulas, or a longer one, than a workbook can hold."""
+    """The layout needs more formulas or columns, or a longer formula, than a workbook can hold."""
 
 
 class Formula(str):
@@ -58,7 +58,8 @@ class Span(NamedTuple):
     last: Cell
 
     def __format__(self, spec: str) -> str:
-        return f"{self.first:{spec}}:{self.last.local(spec)}"
+        """A single cell is written as one, which is how some programs would save it."""
+        return f"{self.first:{spec}}" + f":{self.last.local(spec)}" * (self.first != self.last)
 
     @property
     def address(self) -> str:
@@ -155,6 +156,8 @@ class Sheet:
     def put(self, at: Cell | int, value: Value | None, look: str = "", number: str = "", sample: str = "") -> Cell:
         """Place a value at a cell, or in a column of the next free row."""
         cell = self.cell(at) if isinstance(at, int) else at
+        if cell.col >= MOST_COLUMNS:
+            raise TooBig
         if isinstance(value, Formula):
             value = self.book.admit(value, self.name)
         self.entries[cell.row, cell.col] = Entry(value, look, number, sample)

@@ -16,7 +16,7 @@ from sheetgain.workbook.looks import DECIMALS, RIGHT
 REBUILD, EDITED, FAILED, NOW, BUILT = range(1, 6)  # the columns
 STATES = ("pass", "edited", "rebuild", "failed")
 
-IN_UNITS = {"entropy", "conditional_entropy", "gain", "split_info", "self_information"}
+IN_UNITS = {"entropy", "conditional_entropy", "gain", "split_info", "self_information", "average_gain"}
 _UNBOUNDED = {"threshold", "chi_square"}
 _MAY_BE_TEXT = {"gain_ratio", "self_information", "rule_accuracy"}
 

@@ -54,7 +54,7 @@ def write_classes(page: Page, node: Node, scope: Scope) -> Place:
     target, splitter = page.result.dataset.target, page.result.splitter
     page.sheet.heading(say("block.classes", target=brief(target.name)))
     block = page.block()
-    block.header(Label(target.name), weights=False)
+    block.header(Label(target.name))
     title = "; ".join(node.name) or say("block.all_rows")
     own = page.counter.about(scope, splitter.features[0])
     line = block.line(Label(say("block.all_rows")), counted(page, block, own, title, node.counts), None)

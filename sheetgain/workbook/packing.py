@@ -29,9 +29,9 @@ class Unsealed(NamedTuple):
     properties: bytes  # the part that will hold the seal, kept out until all the others are final
 
 
-def with_rows(stream: io.BytesIO, styles: dict[Sheet, list[int]]) -> Unsealed:
-    """`styles` has every sheet in order, with the style of each of its bulk columns."""
-    bulky = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(styles, 1) if sheet.bulk}
+def with_rows(stream: io.BytesIO, sheets: list[Sheet]) -> Unsealed:
+    """`sheets` are in the order of the file."""
+    bulky = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1) if sheet.bulk}
     out = io.BytesIO()
     with zipfile.ZipFile(stream) as source, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as target:
         for name in source.namelist():
@@ -42,12 +42,18 @@ def with_rows(stream: io.BytesIO, styles: dict[Sheet, list[int]]) -> Unsealed:
                     head, end, tail = source.read(name).partition(b"</sheetData>")
                     corner = f"{letter(len(sheet.bulk) - 1)}{sheet.bulk_rows + 1}"
                     part.write(re.sub(rb'<dimension ref="[^"]*"', f'<dimension ref="A1:{corner}"'.encode(), head))
-                    part.writelines(_rows(sheet, styles[sheet]))
+                    part.writelines(_rows(sheet, _column_styles(head)))
                     part.write(end + tail)
                 else:
                     part.write(source.read(name))
         properties = source.read(_PROPERTIES)
     return Unsealed(out.getvalue(), properties)
+
+
+def _column_styles(xml: bytes) -> list[int]:
+    """Each cell must repeat the style that XlsxWriter gave its column."""
+    runs = re.findall(rb'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"', xml)
+    return [int(style) for first, last, style in runs for _ in range(int(first), int(last) + 1)]
 
 
 def _rows(sheet: Sheet, styles: list[int]) -> Iterator[bytes]:

@@ -122,7 +122,7 @@ class Paths:
             line.majority, f"IF({line.rows}>0,{majority},{line.parent.majority if line.parent else 1})", "verdict"
         )
         page.ledger.note(None, node.majority + 1, line.majority)
-        label = f"INDEX({span(self.headers):$},1,{line.majority})"
+        label = formulas.nth(span(self.headers), line.majority)
         sheet.formula(line.label, label, "label", target.date_format, target.labels[node.majority])
         sheet.put(line.feature, node.children[0].path[-1].column.name if node.children else None, "label")
         sheet.put(line.path, brief(path_text(node.path), 2000), "label")

@@ -5,6 +5,7 @@ from sheetgain.analysis.grouping import Grouped, source_of
 from sheetgain.analysis.model import Condition
 from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.wording import say
+from sheetgain.workbook import formulas
 from sheetgain.workbook.fields import Field
 from sheetgain.workbook.grid import Cell, Sheet, Span, Value, phrase, quoted, span
 from sheetgain.workbook.page import Page
@@ -44,7 +45,7 @@ def write_predict(sheet: Sheet, paths: Paths) -> dict[str, object]:
     stop = Cell(sheet.name, outputs + 2, 1)
 
     def there(cell: Cell) -> str:
-        return f"INDEX({paths.column(cell):$},{stop:$})"
+        return formulas.nth(paths.column(cell), f"{stop:$}")
 
     stopped = phrase("predict.stopped", feature=there(root.feature))
     longest = max((str(page.sheet.entries[line.path[1:]].value) for line in paths.lines.values()), key=len)

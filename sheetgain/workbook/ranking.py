@@ -31,13 +31,18 @@ class Ranking:
 
     def at(self, column: Span, position: int) -> str:
         """A formula for a column's entry for the feature in a position, from 1."""
-        return f"INDEX({column:$},MATCH({position},{self.order:$},0))"
+        return formulas.nth(column, formulas.place_of(position, self.order))
 
 
 def write_ranking(
-    sheet: Sheet, entrants: Sequence[Entrant], quantities: Sequence[str], criterion: str, *,
-    average: Cell | None = None, slots: bool = False,
-) -> Ranking:  # fmt: skip
+    sheet: Sheet,
+    entrants: Sequence[Entrant],
+    quantities: Sequence[str],
+    criterion: str,
+    *,
+    average: Cell | None = None,
+    slots: bool = False,
+) -> Ranking:
     """With `average`, only features whose gain reaches that cell may win. With `slots`, some may be blank."""
     gated = criterion == "gain_ratio" or any(entrant.requirements for entrant in entrants)
     titles = [say("word.feature_header"), *(say(f"quantity.{q}").replace(" ", "\n", 1) for q in quantities)]

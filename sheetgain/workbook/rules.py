@@ -59,7 +59,7 @@ def _rules(sheet: Sheet, paths: Paths) -> dict[Node, Cell]:
         sheet.formula(1, f"{line.label}", "label bold", target.date_format, target.labels[leaf.majority])
         rows = sheet.formula(2, f"{line.rows}", "cell", number)
         sheet.formula(3, formulas.share(rows, f"{whole:$}"), "cell", PERCENT)
-        right = f"IF({rows}>0,INDEX({span(line.counts)},1,{line.majority})/{rows},{formulas.undefined()})"
+        right = f"IF({rows}>0,{formulas.nth(span(line.counts), line.majority)}/{rows},{formulas.undefined()})"
         python = float(divide(leaf.counts[leaf.majority], leaf.rows, float("nan")))
         paths.page.ledger.check(sheet, sheet.formula(4, right, "cell", PERCENT), python, "rule_accuracy", None, PERCENT)
         sheet.link(7, str(line.number), line.cell, "verdict underlined")

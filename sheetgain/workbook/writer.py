@@ -44,8 +44,7 @@ def write(book: Book) -> packing.Unsealed:
     for name, cell in book.names.items():
         _check(workbook.define_name(name, f"={cell:$}"))
     workbook.close()
-    styles = {sheet: [style(column.look, column.number).xf_index for column in sheet.bulk] for sheet in sheets}
-    return packing.with_rows(stream, styles)
+    return packing.with_rows(stream, sheets)
 
 
 def _check(code: int | None) -> None:

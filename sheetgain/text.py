@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from sheetgain.errors import InputError
 from sheetgain.wording import brief, listed, say
@@ -17,16 +18,19 @@ _INVISIBLE = re.compile(
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
 
 
+@lru_cache(4096)
 def clean(text: str) -> str:
     """Text as it is shown: composed, on one line, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
+@lru_cache(4096)
 def narrow(text: str) -> str:
     """Clean text in its plainest characters. Case is kept."""
     return clean(text).translate(_NARROW)
 
 
+@lru_cache(4096)
 def fold(name: str) -> str:
     """A name regardless of case and spacing."""
     return narrow(name).casefold().replace(" ", "").replace("_", "")

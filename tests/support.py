@@ -15,8 +15,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from python_calamine import CalamineWorkbook
-from typer.testing import CliRunner
 
 import sheetgain
 from sheetgain.cli.commands import app

@@ -44,7 +44,7 @@ def test_many_features_are_all_ranked_and_the_leading_ones_worked():
     built, stream = in_memory(frame, method="c45")
     stored = Stored(stream)
     assert [row[1] for row in stored.sheets["Features"][3:]] == built["ranking"]
-    assert {one["feature"] for one in built["figures"]} - {None} == set(built["ranking"][:50])
+    assert {one["feature"] for one in built["figures"]} - {None} == set(built["ranking"][:25])
     assert "The others' figures are Python's alone" in stored.text("Summary")
 
 
@@ -146,7 +146,8 @@ def test_figures_are_the_same_above_and_below_the_size_switch(monkeypatch, optio
         file.write("A title\n\n" + frame.to_csv(index=False) + "Total,,1,2,,,\n")
     small = build("long.csv", "small.xlsx", target="y", **options)
     monkeypatch.setattr(limits, "DATA_CELLS", 5000)
-    monkeypatch.setattr(delimited, "SMALL", 20_000)
+    monkeypatch.setattr(delimited, "LONG", 20_000 if len(options) % 2 == 0 else 10**6)  # by either parser
+    monkeypatch.setattr(delimited, "START", 10_000)
     monkeypatch.setattr(delimited, "CHUNK_CELLS", 1)
     large = build("long.csv", "large.xlsx", target="y", **options)
     shared = values(small).keys() & values(large).keys()

@@ -73,7 +73,9 @@ def _formulas(workbook: Returned) -> Iterator[Finding]:
             )
         elif not spelt.same(now, written, cell.sheet):
             yield Finding(
-                "formula", cell.address, say("audit.formula", now=brief(clean(now), 80), was=brief(written, 80))
+                "formula",
+                cell.address,
+                say("audit.formula", now=brief(clean(now.removeprefix("=")), 80), was=brief(written, 80)),
             )
     names = calculation.names()
     for name, address in workbook.record["names"].items():
@@ -91,7 +93,7 @@ class _Spelling:
         self._moved = str(len(workbook.grid(described["sheet"])) + SPARE_ROWS) if described else ""
 
     def same(self, now: str, written: str, sheet: str) -> bool:
-        if now == written:
+        if now == engine.parsed(written):
             return True
         now, written = (text.removeprefix("=").replace("'", "").replace(f"{sheet}!", "") for text in (now, written))
         if self._moved != self._end:
@@ -103,7 +105,7 @@ class _Spelling:
         formula = re.sub(r"(\$[A-Z]+):(\$[A-Z]+)(?![$A-Z\d])", rf"\1$1:\2${LAST_ROW + 1}", formula)
         formula = re.sub(r"\$104\d{4}\b", f"${LAST_ROW + 1}", formula)
         formula = re.sub(r"\b\d+\.\d{15,}(?:[eE][-+]?\d+)?", lambda number: f"{float(number[0]):.15g}", formula)
-        return engine.parsed(formula.replace("_xlfn.CHISQ.DIST.RT(", "CHIDIST("))
+        return engine.parsed(re.sub(r"(?i)(_xlfn\.)?CHISQ\.DIST\.RT\(", "CHIDIST(", formula))
 
 
 def _constants(workbook: Returned) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The command line: a thin layer over the public functions."""
 
+import gc
 import io
 import sys
 
@@ -8,6 +9,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a console that cannot show a character must not lose the run
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # a layout is very many small tuples, which the collector would scan again and again
     from sheetgain.cli.commands import app
 
     app(prog_name="sheetgain")

@@ -1,41 +1,31 @@
 """The six commands. What they need is imported inside them, so that `--help` is quick."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import sheetgain
-from sheetgain.cli.plumbing import GroupedHelp, reported, with_options
+from sheetgain.cli.plumbing import Command, library_options, option
 from sheetgain.options import TREE
 from sheetgain.text import clean
 from sheetgain.wording import language, say
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="The table: xlsx, xls, xlsb, ods, CSV or Parquet.", readable=False)
-]
-Out = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="OUT", help="The workbook to write.", readable=False)
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace an output file even if it has been changed.")]
-Lang = Annotated[str | None, typer.Option("--lang", metavar="en|zh", help="English or Simplified Chinese.")]
-
 MOST_FINDINGS = 40
 
+OUTPUT = option("-o", "--output", type=Path, metavar="OUT", help="The workbook to write.")
+JSON = option("--json", is_flag=True, help="Print JSON, for scripts.")
+FORCE = option("--force", is_flag=True, help="Replace an output file even if it has been changed.")
+LANG = library_options(only="lang")
 
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"sheetgain {sheetgain.__version__}")
-        raise typer.Exit
 
-
-@app.callback(epilog="Start with: sheetgain build table.xlsx")
-def _root(
-    _: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
-) -> None:
+@click.group(
+    epilog="Start with: sheetgain build table.xlsx",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(sheetgain.__version__, message="sheetgain %(version)s")
+def app() -> None:
     """Entropy and information gain as live Excel formulas, each beside a Python check."""
 
 
@@ -50,23 +40,21 @@ def _notes(origin: Any, notes: list[str], output: Path | None) -> list[str]:
 
 
 @app.command(
-    cls=GroupedHelp,
+    cls=Command,
     epilog="sheetgain build weather.xlsx\nsheetgain build weather.xlsx --target Play --tree --method c45\n"
     "sheetgain build weather.gain.xlsx -o again.xlsx    (rebuild after editing its Data sheet)",
 )
-@reported
-@with_options()
-def build(
-    file: File,
-    output: Out = None,
-    json: Json = False,
-    force: Force = False,
-    test: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Score the tree on these held-out rows.", rich_help_panel=TREE)
-    ] = None,
-    **options: Any,
-) -> None:
-    """Rank a table's features, and write the working."""
+@click.argument("file", type=Path)
+@library_options()
+@option("--test", type=Path, metavar="FILE", help="Score the tree on these held-out rows.", group=TREE)
+@OUTPUT
+@JSON
+@FORCE
+def build(file: Path, output: Path | None, json: bool, force: bool, test: Path | None, **options: Any) -> None:
+    """Rank a table's features, and write the working.
+
+    FILE is a table with a header: xlsx, xls, xlsb, ods, CSV or Parquet.
+    """
     from sheetgain.api import display
     from sheetgain.cli import terminal
 
@@ -85,27 +73,33 @@ def build(
 
 
 @app.command(
-    cls=GroupedHelp,
+    cls=Command,
     epilog='sheetgain check weather.xlsx --claim "gain(Outlook)=0.246"\nsheetgain check weather.xlsx claims.csv\n'
     "sheetgain check weather.gain.xlsx    (built with --answers, then filled in)",
 )
-@reported
-@with_options(without=("answers",))
+@click.argument("file", type=Path)
+@click.argument("claims", type=Path, required=False)
+@option("--claim", multiple=True, metavar="TEXT", help="One claim. May be repeated.")
+@library_options(without="answers")
+@OUTPUT
+@JSON
+@FORCE
 def check(
-    file: File,
-    claims: Annotated[
-        Path | None, typer.Argument(metavar="[CLAIMS]", help="A table of node, feature, branch, quantity, claimed.")
-    ] = None,
-    claim: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="One claim. May be repeated.")] = None,
-    output: Out = None,
-    json: Json = False,
-    force: Force = False,
+    file: Path,
+    claims: Path | None,
+    claim: tuple[str, ...],
+    output: Path | None,
+    json: bool,
+    force: bool,
     **options: Any,
 ) -> None:
-    """Find the first wrong step of a hand calculation."""
+    """Find the first wrong step of a hand calculation.
+
+    FILE is the data. CLAIMS is a table with the columns node, feature, branch, quantity and claimed.
+    """
     from sheetgain.cli import terminal
 
-    checked = sheetgain.check(file, claims, claim=claim or (), **options)
+    checked = sheetgain.check(file, claims, claim=claim, **options)
     if output or claims or not claim:  # a quick look leaves no file behind
         output = output or _default_output(file)
         checked.to_excel(output, force=force)
@@ -121,19 +115,15 @@ def check(
             for text in others:
                 terminal.out("", text)
         terminal.notes(_notes(result.dataset.origin, checked.notes, output))
-    raise typer.Exit(0 if checked.passed else 1)
+    sys.exit(0 if checked.passed else 1)
 
 
-@app.command(cls=GroupedHelp, epilog="sheetgain audit weather.gain.xlsx --source weather.xlsx")
-@reported
-def audit(
-    workbook: Annotated[Path, typer.Argument(metavar="WORKBOOK", help="A workbook that sheetgain wrote.")],
-    source: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Confirm that the Data sheet matches this file.")
-    ] = None,
-    json: Json = False,
-    lang: Lang = None,
-) -> None:
+@app.command(cls=Command, epilog="sheetgain audit weather.gain.xlsx --source weather.xlsx")
+@click.argument("workbook", type=Path)
+@option("--source", type=Path, metavar="FILE", help="Confirm that the Data sheet matches this file.")
+@JSON
+@LANG
+def audit(workbook: Path, source: Path | None, json: bool, lang: str | None) -> None:
     """List what has been changed in one of our workbooks."""
     from sheetgain.cli import terminal
 
@@ -149,65 +139,49 @@ def audit(
                     *lines[:MOST_FINDINGS],
                     *[say("cli.more", count=len(lines) - MOST_FINDINGS)] * (len(lines) > MOST_FINDINGS),
                 )
-    raise typer.Exit(1 if findings else 0)
+    sys.exit(1 if findings else 0)
 
 
 @app.command(
-    cls=GroupedHelp,
+    cls=Command,
     epilog="sheetgain exercise weather.xlsx -o week3 --copies 30 --seed 1\n"
     "sheetgain exercise weather.xlsx -o week3 --roster names.txt --given counts",
 )
-@reported
-@with_options(without=("answers",))
-def exercise(
-    file: File,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")],
-    copies: Annotated[int | None, typer.Option(metavar="N", help="How many different copies. Default: 1.")] = None,
-    roster: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A file of names, or names with commas: a copy each.")
-    ] = None,
-    given: Annotated[str, typer.Option(metavar="nothing|counts", help="What is filled in already.")] = "nothing",
-    decimals: Annotated[int, typer.Option(metavar="N", help="The decimals that answers need.")] = 3,
-    rows: Annotated[
-        int | None, typer.Option(metavar="N", help="Rows in each copy. Default: the table's, up to 100.")
-    ] = None,
-    practice: Annotated[
-        bool, typer.Option("--practice", help="Add instant feedback and hints. The file then holds the answers.")
-    ] = False,
-    force: Force = False,
-    **options: Any,
-) -> None:
+@click.argument("file", type=Path)
+@option("-o", "--output", type=Path, required=True, metavar="DIR", help="The folder to write to.")
+@option("--copies", type=int, metavar="N", help="How many different copies. Default: 1.")
+@option("--roster", metavar="FILE", help="A file of names, or names with commas: a copy for each.")
+@option("--given", default="nothing", metavar="nothing|counts", help="What is filled in already. Default: nothing.")
+@option("--decimals", default=3, metavar="N", help="The decimals that answers need. Default: 3.")
+@option("--rows", type=int, metavar="N", help="Rows in each copy. Default: as in the table, up to 100.")
+@option("--practice", is_flag=True, help="Add instant feedback and hints. The file then holds the answers.")
+@library_options(without="answers")
+@FORCE
+def exercise(file: Path, output: Path, **options: Any) -> None:
     """Write an exercise for each student, and the keys."""
     from sheetgain.cli import terminal
 
-    task: dict[str, Any] = {
-        "copies": copies,
-        "roster": roster,
-        "given": given,
-        "decimals": decimals,
-        "rows": rows,
-        "practice": practice,
-    }
-    made = sheetgain.exercise(file, output, force=force, **task, **options)
+    made = sheetgain.exercise(file, output, **options)
     with language((options["lang"] or "en").lower()):
         terminal.out(*(clean(str(path)) for path in made["files"]))
         terminal.notes(say("cli.note", note=note) for note in made["notes"])
         terminal.notes([say("cli.exercises", count=len(made["files"]), keys=clean(str(output / "keys")))])
 
 
-@app.command(cls=GroupedHelp, epilog="sheetgain grade week3 handed-in/")
-@reported
+@app.command(cls=Command, epilog="sheetgain grade week3 handed-in/")
+@click.argument("folder", type=Path, metavar="DIR")
+@click.argument("submissions", type=Path, nargs=-1, required=True, metavar="SUBMISSION...")
+@OUTPUT
+@JSON
+@FORCE
+@LANG
 def grade(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `exercise` wrote.")],
-    submissions: Annotated[
-        list[Path], typer.Argument(metavar="SUBMISSION...", help="Files, or folders of them.", readable=False)
-    ],
-    output: Out = None,
-    json: Json = False,
-    force: Force = False,
-    lang: Lang = None,
+    folder: Path, submissions: tuple[Path, ...], output: Path | None, json: bool, force: bool, lang: str | None
 ) -> None:
-    """Mark submissions, and write a gradebook and feedback."""
+    """Mark submissions, and write a gradebook and feedback.
+
+    DIR is the folder that `exercise` wrote. A SUBMISSION is a file, or a folder of them.
+    """
     from sheetgain.cli import terminal
 
     output = output or Path("gradebook.xlsx")
@@ -230,15 +204,16 @@ def grade(
         terminal.notes([say("cli.wrote", file=clean(f"{output}, {output.with_name(output.stem + '-feedback')}"))])
 
 
-@app.command(cls=GroupedHelp, epilog="sheetgain template calculator --lang zh")
-@reported
-def template(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="calculator, counts or claims.")],
-    output: Out = None,
-    force: Force = False,
-    lang: Lang = None,
-) -> None:
-    """Write a workbook that needs no Python."""
+@app.command(cls=Command, epilog="sheetgain template calculator --lang zh")
+@click.argument("name")
+@OUTPUT
+@FORCE
+@LANG
+def template(name: str, output: Path | None, force: bool, lang: str | None) -> None:
+    """Write a workbook that needs no Python.
+
+    NAME is calculator, counts or claims.
+    """
     from sheetgain.cli import terminal
 
     output = output or Path(f"{name.lower()}.xlsx")

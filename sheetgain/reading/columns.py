@@ -54,7 +54,7 @@ class Typist:
 
     def column(self, raw: RawColumn, times: Array | None = None) -> Column:
         """Numbers if every value is one, else labels. `times` is how many rows each entry stands for."""
-        return self.numeric(raw, times) or self.categorical(raw, times)
+        return self.numeric(raw) or self.categorical(raw, times)
 
     def categorical(self, raw: RawColumn, times: Array | None = None) -> Column:
         counts = _counts(raw, times)
@@ -102,7 +102,7 @@ class Typist:
         symbolic = marks and any(not any(map(str.isalpha, text)) and not _is_plain(text) for text in others)
         return {""} if symbolic else {"", *marks}
 
-    def numeric(self, raw: RawColumn, times: Array | None = None, *, must: bool = False) -> Column | None:
+    def numeric(self, raw: RawColumn, *, must: bool = False) -> Column | None:
         """The column as numbers or dates, or None if it holds labels. With `must`, a label is an error."""
         present = np.flatnonzero(raw.counts)
         numbers, date_format = np.full(len(raw.values), np.nan), ""
@@ -113,7 +113,7 @@ class Typist:
             kinds = set(map(type, values))
             if kinds <= {float, int} or (kinds == {str} and self._all_plain(values)):
                 numbers[present] = np.array(values, float)
-            elif parsed := self._parse(raw, dict(zip(present.tolist(), values, strict=True)), times, must):
+            elif parsed := self._parse(raw, dict(zip(present.tolist(), values, strict=True)), must):
                 found, date_format = parsed
                 numbers[list(found)] = list(found.values())
             else:
@@ -132,15 +132,14 @@ class Typist:
         sure = (self.options.decimal or self.decimal) == "point" and "comma" not in self.marks
         return sure and all(map(PLAIN.fullmatch, texts))
 
-    def _parse(
-        self, raw: RawColumn, values: dict[int, Any], times: Array | None, must: bool
-    ) -> tuple[dict[int, float], str] | None:
+    def _parse(self, raw: RawColumn, values: dict[int, Any], must: bool) -> tuple[dict[int, float], str] | None:
         """The number of each value that has one and their date format, unless the column holds labels."""
         values = {code: value for code, value in values.items() if self._is_value(raw, code)}
         texts = {code: narrow(value) for code, value in values.items() if isinstance(value, str)}
         absent = {code for code, text in texts.items() if not text or self._is_marker(text, NO_NUMBER)}
         texts = {code: text for code, text in texts.items() if code not in absent and any(map(str.isdigit, text))}
-        if not must and any(map(CODE.fullmatch, texts.values())):
+        only_words = not texts and all(isinstance(value, str) for value in values.values())
+        if not must and (only_words or any(map(CODE.fullmatch, texts.values()))):
             return None
 
         decimal, decimal_doubt = self._decimal(texts)

@@ -1,38 +1,47 @@
 """CSV, TSV and other delimited text."""
 
+import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, count, islice, starmap
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from sheetgain import progress
 from sheetgain.errors import InputError
+from sheetgain.measures import Array
 from sheetgain.options import Options
-from sheetgain.reading.dataset import Origin
+from sheetgain.reading.dataset import Origin, compact
 from sheetgain.reading.header import HEAD, LEAD, Area, Header, find_header, unique_names
-from sheetgain.reading.table import Grid, RawColumn, Table, is_blank, letter
+from sheetgain.reading.table import RawColumn, Table, is_blank, letter
+from sheetgain.text import clean
 from sheetgain.wording import brief, say
 
-# A file up to this size is read at once, without the third of a second that importing pandas takes.
-SMALL = 4 * 2**20
-CHUNK_CELLS = 4_000_000
+# A column's distinct texts, and a code for each row.
+Coded = tuple[list[str], Array]
+
+# The encoding and the header are told from this much of a file.
+START = 2**20
+# pandas parses a long file in a third of the time, which repays importing it only past this size.
+# Its cost for each column makes it the slower on a wide file.
+LONG, WIDE = 4 * 2**20, 200
+CHUNK_CELLS, CHUNK_ROWS = 6_000_000, 60_000
 
 
 def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool = False) -> Table:
     """`fixed` takes the first row as the header and every other as data."""
+    size = path.stat().st_size
     with path.open("rb") as file:
-        start = file.read(SMALL + 1)
-    small = len(start) <= SMALL
-    text, encoding = _decode(start if small else _whole_lines(start), options.encoding, origin.name)
+        start = file.read(LONG if size <= LONG else START)
+    text, encoding = _decode(start if size <= LONG else _whole_lines(start), options.encoding, origin.name)
     delimiter, skipped = _delimiter(text)
-    rows = _rows(text, delimiter, strict=small)
-    grid = list(rows) if small else list(islice(rows, HEAD + LEAD))[:-1]
+    grid = list(islice(_rows(io.StringIO(text, newline=""), delimiter, strict=False), HEAD + LEAD))
     if skipped:
         grid[0] = []
 
@@ -40,19 +49,14 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
     header = Header.of(grid, area) if area else find_header(grid)
     if not header or not header.names:
         raise InputError(say("error.no_table_text", file=origin.name))
-    end = area.bottom + 1 if area else 2**40
-    # A row with more fields than the header has a separator inside a value, which shifts the rest.
-    fields = None if options.range else max(map(len, grid[header.top : header.body]))
     notes = list(header.notes)
     names = unique_names(list(header.names.values()), [letter(c) for c in header.names], notes)
     if encoding not in ("utf_8", "ascii") and not options.encoding:
         notes.append(say("note.encoding", encoding=encoding))
-    if small:
-        chunks = iter([header.columns(_squared(grid[:end], header, fields), header.body)])
-    else:
-        _squared(grid, header, fields)
-        chunks = _chunks(path, encoding, delimiter, header, max(map(len, grid)), end)
+    width = max(map(len, grid if options.range else grid[header.top : header.body]))
+    body = _Body(path, encoding, delimiter, header, width, area.bottom + 1 if area else 2**40, bool(options.range))
     origin = replace(origin, range=f"{letter(min(header.names))}{header.top + 1}:{letter(max(header.names))}")
+    chunks = body.chunks(quickly=size > LONG and width < WIDE)
     return Table(names, chunks, origin, notes, tidy=not fixed, decimal=None if delimiter == ";" else "point")
 
 
@@ -82,14 +86,16 @@ def _delimiter(text: str) -> tuple[str, bool]:
         return named[1], True
 
     def evenness(delimiter: str) -> tuple[int, int]:
-        widths = Counter(map(len, islice(_rows(text[:200_000], delimiter, strict=False), HEAD)))
-        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+        widths = Counter(
+            map(len, islice(_rows(io.StringIO(text[:200_000], newline=""), delimiter, strict=False), HEAD))
+        )
+        return max(((lines, width) for width, lines in widths.items() if width > 1), default=(0, 0))
 
     return max("\t;,|", key=evenness), False
 
 
-def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 0
     try:
         for row in reader:
@@ -100,57 +106,84 @@ def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
             raise InputError(say("error.quote", line=line + 1)) from None
 
 
-def _squared(grid: Grid, header: Header, fields: int | None) -> Grid:
-    width = max(header.names) + 1
-    body = grid[header.body :]
-    for r, row in enumerate(body):
-        if len(row) != width:
-            if fields and not all(map(is_blank, row[fields:])):
-                raise InputError(say("error.extra_fields", line=header.body + r + 1))
-            body[r] = (row + [""] * width)[:width]
-    return body
+@dataclass(frozen=True)
+class _Body:
+    """The rows below the header. One with more fields than that has a separator in a value, which shifts the rest."""
 
+    path: Path
+    encoding: str
+    delimiter: str
+    header: Header
+    width: int
+    end: int  # the row after the last
+    cropped: bool  # whether the user chose the columns, so that more fields are no fault
 
-def _chunks(
-    path: Path, encoding: str, delimiter: str, header: Header, width: int, end: int
-) -> Iterator[list[RawColumn]]:
-    import pandas as pd
+    def chunks(self, *, quickly: bool) -> Iterator[list[RawColumn]]:
+        size, first = self.path.stat().st_size, self.header.body
+        parse = self._with_pandas if quickly else self._with_csv
+        with self.path.open("rb") as file:
+            try:
+                for columns in parse(file, max(min(CHUNK_CELLS // self.width, CHUNK_ROWS), 1000)):
+                    rows = np.arange(first + 1, min(first + len(columns[0][1]), self.end) + 1)
+                    first += len(rows)
+                    progress.report("progress.reading", file.tell() / size)
+                    named = zip(self.header.names.items(), columns, strict=True)
+                    yield [
+                        RawColumn(name, letter(c), values, codes[: len(rows)], rows)
+                        for (c, name), (values, codes) in named
+                    ]
+                    if first >= self.end:
+                        break
+            except UnicodeError:
+                raise InputError(
+                    say("error.wrong_encoding", file=clean(self.path.name), encoding=self.encoding)
+                ) from None
 
-    size = path.stat().st_size
-    first = header.body
-    with path.open("rb") as file:
+    def _with_csv(self, file: BinaryIO, rows: int) -> Iterator[list[Coded]]:
+        encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        with io.TextIOWrapper(file, encoding, newline="") as lines:
+            body = islice(enumerate(_rows(lines, self.delimiter, strict=True), 1), self.header.body, self.end)
+            while True:
+                # Coded as they are read, so that a chunk never holds a string for every cell.
+                index: dict[str, int] = defaultdict(count().__next__)
+                cells = chain.from_iterable(starmap(self._squared, islice(body, rows)))
+                codes = np.fromiter(map(index.__getitem__, cells), np.int32).reshape(-1, self.width).T
+                if not codes.size:
+                    return
+                texts = np.array(list(index), object)
+                own = (np.unique(codes[c], return_inverse=True) for c in self.header.names)
+                yield [(texts[present].tolist(), local.astype(compact(len(present)))) for present, local in own]
+
+    def _squared(self, number: int, row: list[str]) -> list[str]:
+        if len(row) == self.width:
+            return row
+        if not self.cropped and not all(map(is_blank, row[self.width :])):
+            raise InputError(say("error.extra_fields", line=number))
+        return (row + [""] * self.width)[: self.width]
+
+    def _with_pandas(self, file: BinaryIO, rows: int) -> Iterator[list[Coded]]:
+        import pandas as pd
+
         try:
-            frames = pd.read_csv(
+            for frame in pd.read_csv(
                 file,
-                sep=delimiter,
-                encoding=encoding,
+                sep=self.delimiter,
+                encoding=self.encoding,
                 header=None,
-                names=range(width + 1),  # one to spare, which must stay empty
+                names=range(self.width + 1),  # one to spare, which must stay empty
                 index_col=False,
-                skiprows=header.body,
+                skiprows=self.header.body,
                 dtype="category",
                 na_filter=False,
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
-                chunksize=max(CHUNK_CELLS // width, 1000),
-            )
-            for frame in frames:
-                rows = np.arange(first + 1, min(first + len(frame), end) + 1)
-                first += len(frame)
-                *columns, spare = (
-                    RawColumn(name, letter(c), cells.categories.tolist(), cells.codes[: len(rows)], rows)
-                    for c, name in [*header.names.items(), (width, "")]
-                    for cells in [frame[c].array]
-                    if isinstance(cells, pd.Categorical)
-                )
-                if (extra := ~spare.blank[spare.codes]).any():
-                    raise InputError(say("error.extra_fields", line=rows[np.argmax(extra)]))
-                progress.report("progress.reading", file.tell() / size)
-                yield columns
-                if first >= end:
-                    break
-        except UnicodeError:
-            raise InputError(say("error.wrong_encoding", file=path.name, encoding=encoding)) from None
+                chunksize=rows,
+            ):
+                for text in [] if self.cropped else frame[self.width].cat.categories:
+                    if not is_blank(text):
+                        line = self.header.body + int((frame[self.width] == text).idxmax()) + 1
+                        raise InputError(say("error.extra_fields", line=line))
+                yield [(frame[c].cat.categories.tolist(), frame[c].cat.codes.to_numpy()) for c in self.header.names]
         except pd.errors.ParserError as error:
-            raise InputError(say("error.unreadable", file=path.name, detail=str(error).strip())) from None
+            raise InputError(say("error.unreadable", file=clean(self.path.name), detail=str(error).strip())) from None

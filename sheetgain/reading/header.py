@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,7 @@ class Header:
         return [RawColumn.of(name, letter(c), cells[c] if rows else (), numbers) for c, name in self.names.items()]
 
 
+@lru_cache(4096, typed=True)
 def is_word(cell: Any) -> bool:
     """Text that is no number, date or mark for a missing value."""
     if not isinstance(cell, str):
@@ -80,12 +82,13 @@ def find_header(grid: Grid) -> Header | None:
     """The row with the most names before the data begins. A name is a word that its column does not repeat."""
     start = next((r for r, row in enumerate(grid) if not all(map(is_blank, row))), len(grid))
     width = max(map(len, grid[start : start + HEAD]), default=0)
-    check_width(width if width > 16_384 else 0)
     depth = max(20, min(HEAD, 20_000 // max(width, 1)))
-    rows = [_Row(row, width) for row in grid[start : start + depth]]
-    used = [c for c in range(width) if sum(c in row.cells for row in rows) * 4 > _tallest(rows, width)]
+    rows = [_Row(row) for row in grid[start : start + depth]]
+    heights = Counter(c for row in rows for c in row.cells)
+    tallest = max(heights.values(), default=0)
+    used = [c for c in range(width) if heights[c] * 4 > tallest]
     if len(used) < 2:
-        used = [c for c in range(width) if sum(c in row.cells for row in rows) > 1]
+        used = [c for c in range(width) if heights[c] > 1]
     if len(used) < 2 and (len(rows) < 2 or len(rows[0].cells) < 2):
         return _lone_header(rows, start)
 
@@ -134,19 +137,16 @@ def find_header(grid: Grid) -> Header | None:
     return Header(start + top, start + last + 1, {c: names.get(c, "") for c in columns}, tuple(notes), sure)
 
 
-def check_width(columns: int) -> None:
-    if columns > limits.COLUMNS:
-        raise InputError(say("error.too_wide", count=columns, limit=limits.COLUMNS))
-
-
 def unique_names(names: Sequence[str], places: Sequence[str], notes: list[str]) -> list[str]:
     """A name for every column, different from all the others. `places` are the columns' letters or numbers."""
-    check_width(len(names))
+    if len(names) > limits.COLUMNS:
+        raise InputError(say("error.too_wide", count=len(names), limit=limits.COLUMNS))
+    given = set(names)
     taken: dict[str, None] = {}
     renamed = []
     for name, place in zip(names, places, strict=True):
         new = brief(name, 1000) or say("word.unnamed", place=place)
-        while new in taken or (new != name and new in names):
+        while new in taken or (new != name and new in given):
             new = f"{new} ({place})"
         taken[new] = None
         if new != name:
@@ -157,8 +157,8 @@ def unique_names(names: Sequence[str], places: Sequence[str], notes: list[str]) 
 
 
 class _Row:
-    def __init__(self, row: Sequence[Any], width: int) -> None:
-        self.cells = {c: cell for c, cell in enumerate(row[:width]) if not is_blank(cell)}
+    def __init__(self, row: Sequence[Any]) -> None:
+        self.cells = {c: cell for c, cell in enumerate(row) if not is_blank(cell)}
         self.keys = {c: fold(cell) if isinstance(cell, str) else cell for c, cell in self.cells.items()}
         self.names: dict[int, str] = {}
         self.is_data = False
@@ -207,10 +207,6 @@ class _Row:
             return False
         bracketed = all(key[:1] + key[-1:] in ("()", "[]") for key in self.names.values())
         return bracketed or any(_mostly_numbers(c, below) for c in self.names)
-
-
-def _tallest(rows: list[_Row], width: int) -> int:
-    return max(Counter(c for row in rows for c in row.cells).values(), default=0)
 
 
 def _mostly_numbers(c: int, rows: list[_Row]) -> bool:

@@ -48,8 +48,11 @@ class Package:
 
     def survey(self, sheet: str) -> Survey:
         """Refuse a sheet whose farthest cell would make it too large, and list the formulas with no result."""
-        if self.sheets.get(sheet) not in self.parts:
-            return self._surveys.get(sheet, Survey())
+        if sheet not in self._surveys and self.sheets.get(sheet) in self.parts:
+            self._surveys[sheet] = self._survey_xlsx(sheet)
+        return self._surveys.get(sheet, Survey())
+
+    def _survey_xlsx(self, sheet: str) -> Survey:
         xml = self.zip.read(self.sheets[sheet])
         end = max(xml.rfind(b"</c>"), 0) or xml.rfind(b":c>")
         last = re.match(rb' r="[A-Z]*(\d+)', xml[xml.rfind(b' r="', 0, end) :][:20]) if end > 0 else None

@@ -29,6 +29,7 @@ class DataSheet:
         self.sheet.bulk_rows = len(row_numbers)
         self.sheet.frozen = (1, 0)
         self.inputs: dict[str, int] = {}
+        self._ranges: dict[int, str] = {}
         self._add(say("data.row"), Bulk(row_numbers.tolist(), np.arange(len(row_numbers)), look="helper"))
 
     def add(self, column: Column, labels: list[Value] | None = None) -> Field:
@@ -57,7 +58,9 @@ class DataSheet:
         return Span(Cell(self.sheet.name, 1, column), Cell(self.sheet.name, bottom, column if last is None else last))
 
     def range(self, column: int) -> str:
-        return f"{self.cells(column):$}"
+        if column not in self._ranges:
+            self._ranges[column] = f"{self.cells(column):$}"
+        return self._ranges[column]
 
     @property
     def out_of_range(self) -> str:

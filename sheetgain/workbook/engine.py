@@ -35,16 +35,15 @@ class Calculation:
     """A file saved by any program: its formulas, and what they give. Macros and links are never followed."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._name = name
-        self._calculated = False
         try:
             self._book = formualizer.load_workbook_bytes(data)
-        except Exception as error:  # the engine has no one type for a file it cannot load
-            raise InputError(say("error.damaged", file=name)) from error
-        self._book.set_temporal_egress("serial")
+            self._book.set_temporal_egress("serial")
+            self._book.evaluate_all()  # before this, looking up one formula takes as long as reading them all
+        except Exception as error:  # the engine has no one type for a file it cannot take
+            raise InputError(say("error.cannot_calculate", file=name, detail=error)) from error
 
     def formula(self, cell: Cell) -> str | None:
-        """As the file has it. Once anything is calculated the engine respells formulas, so read these first."""
+        """In the spelling that `parsed` gives."""
         return self._book.get_formula(cell.sheet, cell.row + 1, cell.col + 1)
 
     def names(self) -> dict[str, Cell]:
@@ -55,11 +54,5 @@ class Calculation:
         }
 
     def value(self, cell: Cell) -> Any:
-        if not self._calculated:
-            try:
-                self._book.evaluate_all()
-            except Exception as error:
-                raise InputError(say("error.cannot_calculate", file=self._name, detail=error)) from error
-            self._calculated = True
         value = self._book.get_value(cell.sheet, cell.row + 1, cell.col + 1)
         return Fault(f"#{str(value.get('kind')).upper()}") if isinstance(value, dict) else value

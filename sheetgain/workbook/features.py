@@ -18,6 +18,8 @@ from sheetgain.workbook.ledger import IN_UNITS
 from sheetgain.workbook.looks import DECIMALS
 from sheetgain.workbook.page import Page, Place
 
+NEAREST_RIVALS = 5
+
 
 @dataclass(frozen=True)
 class Worked:
@@ -77,7 +79,10 @@ def write_feature(page: Page, place: Place, split: Split, *, best: bool = True) 
     known_share = known.weight if known and unknown else None
     parent, expected = (known.impurity, known.rows) if known else (place.impurity, place.rows)
 
-    listed = split.candidates.thinned(page.candidates) if split.candidates and page.candidates else None
+    listed = split.candidates if page.candidates else None
+    if listed:  # below the root there is no chart, so a shortlist can be shorter
+        shortlist = place.name and len(listed.values) < listed.total
+        listed = listed.thinned(min(page.candidates, NEAREST_RIVALS) if shortlist else page.candidates)
     if listed and page.style.handout and len(listed.values) < listed.total:
         listed = None  # a shortlist would give the best away
     table = listed and CandidateTable(page, place, split, listed)

@@ -14,7 +14,6 @@ from sheetgain.wording import say
 MOST_FORMULAS, MOST_COLUMNS, FORMULA_LENGTH = 100_000, 256, 8192
 
 Value = str | float | bool
-_letter = cache(letter)
 
 
 class TooBig(Exception):
@@ -33,11 +32,10 @@ class Cell(NamedTuple):
     col: int
 
     def __format__(self, spec: str) -> str:
-        return _prefix(self.sheet) + self.local(spec)
+        return f"{_column(self.sheet, self.col, spec)}{self.row + 1}"
 
     def local(self, spec: str = "") -> str:
-        col, row = "$" * (spec in ("$", "col")), "$" * (spec in ("$", "row"))
-        return f"{col}{_letter(self.col)}{row}{self.row + 1}"
+        return f"{_column('', self.col, spec)}{self.row + 1}"
 
     @property
     def address(self) -> str:
@@ -68,6 +66,12 @@ class Span(NamedTuple):
 
 def span(cells: Sequence[Cell]) -> Span:
     return Span(cells[0], cells[-1])
+
+
+@cache
+def _column(sheet: str, col: int, spec: str) -> str:
+    """An address up to its row number."""
+    return (sheet and _prefix(sheet)) + "$" * (spec in ("$", "col")) + letter(col) + "$" * (spec in ("$", "row"))
 
 
 @cache

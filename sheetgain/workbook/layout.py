@@ -27,7 +27,7 @@ from sheetgain.workbook.subtrees import worked_nodes, write_tree
 from sheetgain.workbook.summary import write_all_features, write_summary
 
 # Up to the first number, every feature is worked. Past it, the second number of leading ones are.
-ALL_FEATURES, LEADING = 100, 50
+ALL_FEATURES, LEADING = 100, 25
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _details(result: Result) -> Iterator[Detail]:
     if options.tree:
         details.append(Detail(features, 10, 0))
     else:
-        details += [Detail(min(features, most), ALL_CANDIDATES, 0, 2 * most**2 // 5) for most in (LEADING, 20, 10)]
+        details += [Detail(min(features, most), ALL_CANDIDATES, 0, 2 * most**2 // 5) for most in (50, 20, 10)]
         details.append(Detail(min(features, 5), 10, 0, 20))
     classes = result.dataset.target.size
     for detail in details:

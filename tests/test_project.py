@@ -20,7 +20,8 @@ from sheetgain.wording import LANGUAGES, catalogue
 
 SOURCES = sorted((ROOT / "sheetgain").rglob("*.py"))
 PAGES = [ROOT / "README.md", ROOT / "README.zh.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = "errors version wording text progress options measures reading analysis workbook checking teaching api __init__ cli __main__"
+LAYERS = "errors version wording text progress options measures"
+LAYERS += " reading analysis workbook checking teaching api __init__ cli __main__"
 
 
 def test_imports_run_one_way():
@@ -107,7 +108,7 @@ def test_files_of_format_1_open():
     rebuilt = sheetgain.analyze(released / "workbook.xlsx")
     assert rebuilt.ranking.loc["outlook", "split_info"] == pytest.approx(1.809200032698)
     assert max(len(rule["if"]) for rule in rebuilt.rules) == 1
-    answered = edited(released / "workbook.xlsx", {"Working!N9": 0.94}, "answered.xlsx")
+    answered = edited(released / "workbook.xlsx", {"Working!N11": 0.94}, "answered.xlsx")
     assert sheetgain.check(answered).passed
 
     exercise, key = released / "exercise-01.xlsx", Stored(released / "keys" / "exercise-01.xlsx")

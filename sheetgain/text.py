@@ -21,7 +21,10 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketran
 @lru_cache(4096)
 def clean(text: str) -> str:
     """Text as it is shown: composed, on one line, with single spaces."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    text = _INVISIBLE.sub("", text)
+    if "_x" in text:  # xlsx spells a line break _x000D_, and exports leave that in. No other such escape may stay.
+        text = re.sub("_x(?=[0-9A-Fa-f]{4}_)", "_X", re.sub("_x000[9ADad]_", " ", text))
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 @lru_cache(4096)

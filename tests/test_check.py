@@ -179,9 +179,9 @@ def test_claims_tables():
 @both_programs
 def test_verdicts_in_the_workbook_are_live(recalculated):
     sheetgain.check(TENNIS, claim="gain(Outlook)=0.293").to_excel("out.xlsx")
-    before, after = map(Stored, recalculated(["out.xlsx", edited("out.xlsx", {"Claims!B7": 0.247}, "mended.xlsx")]))
-    assert (before["Claims!D7"], after["Claims!D7"]) == ("✗ wrong", "✓ right")
-    assert "without their weights" in before["Claims!E7"]
+    before, after = map(Stored, recalculated(["out.xlsx", edited("out.xlsx", {"Claims!B6": 0.247}, "mended.xlsx")]))
+    assert (before["Claims!D6"], after["Claims!D6"]) == ("✗ wrong", "✓ right")
+    assert "without their weights" in before["Claims!E6"]
     assert 0.293 in before.cells("Working")
 
 

@@ -187,6 +187,7 @@ def branches(values, **options):
     [
         (["Sunny", " sunny", "Sunny\xa0", "Ｓｕｎｎｙ", "Sunny.", "Rain"], {}, ["Sunny", "Rain"]),
         (["café", "cafe\u0301", "tea"], {}, ["café", "tea"]),
+        (["a_x000D_", "a", "*_x0041_", "*A"], {}, ["a", "*_X0041_", "*A"]),
         (["AA", "Aa", "aa"], {}, ["AA", "Aa", "aa"]),
         (["Yes", "yes", "No"], {"case_sensitive": True}, ["Yes", "yes", "No"]),
         (["007", "12", "13"], {}, ["007", "12", "13"]),

@@ -149,7 +149,7 @@ def test_users_text_is_never_a_formula_or_a_link():
         "[red]x[/red]",
         "<b>&amp;",
         "<r>x</r>",
-        "_x0041_",
+        "@SUM(1)",
     ]
     frame = pd.DataFrame({"=SUM(1)": hostile * 2, "<i>[bold]y": ["=1+1", "mailto:a@example.com", "=1+1"] * 4})
     frame.to_csv("hostile.csv", index=False)

@@ -92,7 +92,6 @@ class Report:
         for text, look in [(self.headline, "prose bold"), *([(first.explanation, "prose")] if first else [])]:
             sheet.merged(0, 4, text, look)
             sheet.row += 1
-        page.ledger.show_status(sheet, 3)
         sheet.row += 1
         sheet.headers([say(f"check.{key}") for key in ("step", "claimed", "exact", "verdict", "explanation")])
         top = sheet.cell(3)
@@ -110,7 +109,7 @@ class Report:
                 same = ",".join(formulas.same(*pair) for pair in zip((typed, exact), judged, strict=True))
                 live = f"IF(AND({same}),{quoted(verdict)},{formulas.answer_verdict(typed, exact)})"
                 page.ledger.note(None, verdict, sheet.formula(3, live, "verdict", sample=verdict))
-                sheet.link(5, say("sheet.working"), placed.cell)
+                sheet.link(5, say("sheet.working"), placed.cell, "verdict underlined")
                 if placed.answer:
                     page.sheet.put(placed.answer, value, "input", number)
                     other = formulas.answer_verdict(placed.answer, placed.cell)

@@ -17,7 +17,7 @@ from sheetgain.wording import brief, say
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 _FORMULA_CELL = re.compile(
-    rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+    rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)\s*(<(?:\w+:)?(?:v|is)\b[^>]*>)?([^<]*)"
 )
 
 
@@ -61,8 +61,13 @@ class Package:
             _check_extent(sheet, int(last[1]), max(columns, default=26))
         formulas = _FORMULA_CELL.findall(xml) if b"</f>" in xml or b":f>" in xml else []
         # Some writers store 0 for every formula and ask for a calculation on opening.
-        zeros = {value for _, value in formulas} == {b"0"} and b"fullCalcOnLoad" in self.zip.read("xl/workbook.xml")
-        empty = [cell for cell, value in formulas if zeros or not (value or re.search(rb't="(str|inlineStr)"', cell))]
+        zeros = {value for _, _, value in formulas} == {b"0"} and b"fullCalcOnLoad" in self.zip.read("xl/workbook.xml")
+        # Only text can be stored and yet be empty.
+        empty = [
+            cell
+            for cell, tag, value in formulas
+            if zeros or not (tag and (value or re.search(rb't="(str|inlineStr)"', cell)))
+        ]
         places = (found for cell in empty if (found := re.search(rb'\br="([A-Z]+)(\d+)"', cell)))
         return Survey([(int(place[2]) - 1, column_index(place[1].decode())) for place in places])
 

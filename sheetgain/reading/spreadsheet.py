@@ -28,7 +28,7 @@ from sheetgain.reading.header import Area, Header, find_header, unique_names
 from sheetgain.reading.package import Package, Survey
 from sheetgain.reading.table import Fault, Grid, RawColumn, Table, is_blank, letter
 from sheetgain.text import clean, find, pick
-from sheetgain.wording import brief, listed, say
+from sheetgain.wording import listed, say
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -126,6 +126,9 @@ class _Candidate:
     end: int  # the row after the last
     name: str = ""
 
+    def has(self, column: str | None) -> bool:
+        return column is not None and find(column, list(self.header.names.values())) is not None
+
 
 def read_spreadsheet(book: Spreadsheet, origin: Origin, options: Options, *, fixed: bool = False) -> Table:
     """`fixed` takes the first sheet, its first row as the header and every other row as data."""
@@ -161,7 +164,7 @@ def _candidates(book: Spreadsheet, options: Options, fixed: bool) -> list[_Candi
     else:
         places = [(name, *place) for name, place in tables.items()] or [("", sheet, None) for sheet in sheets]
 
-    candidates, doubts = [], []
+    candidates, doubts = [], {}
     for name, sheet, area in places:
         grid, merges = book.grid(sheet)
         for merge in merges:
@@ -170,7 +173,7 @@ def _candidates(book: Spreadsheet, options: Options, fixed: bool) -> list[_Candi
         try:
             header = Header.of(grid, area) if area else find_header(grid)
         except InputError as doubt:
-            doubts.append(InputError(f"{brief(clean(sheet))}: {doubt}"))
+            doubts[clean(sheet)] = doubt
             continue
         end = area.bottom + 1 if area else len(grid)
         # LibreOffice does not grow a Table when rows are typed below it.
@@ -178,8 +181,9 @@ def _candidates(book: Spreadsheet, options: Options, fixed: bool) -> list[_Candi
             end += 1
         if header and any(header.names.values()):
             candidates.append(_Candidate(sheet, grid, merges, header, end, name))
-    if doubts and not any(candidate.header.sure for candidate in candidates):
-        raise doubts[0]
+    if doubts and not any(candidate.has(options.target) for candidate in candidates):
+        sheets = [*doubts, *(clean(candidate.sheet) for candidate in candidates if candidate.header.sure)]
+        raise InputError(say("error.choose_sheet", names=listed(sheets))) if sheets[1:] else doubts[sheets[0]]
     return candidates
 
 
@@ -190,9 +194,12 @@ def _mostly_filled(cells: list[object]) -> bool:
 def _choose(book: Spreadsheet, candidates: list[_Candidate], options: Options) -> _Candidate:
     if not candidates:
         raise InputError(say("error.no_table", file=book.name))
-    candidates = [c for c in candidates if c.header.sure] or candidates
-    if target := options.target:
-        candidates = [c for c in candidates if find(target, list(c.header.names.values())) is not None] or candidates
+    candidates = [c for c in candidates if c.has(options.target)] or candidates
+    # A sheet of notes shows no sign of data, and is narrow or much the shorter.
+    longest = max(c.end for c in candidates)
+    candidates = [
+        c for c in candidates if c.header.sure or (len(c.header.names) > 2 and c.end * 3 > longest)
+    ] or candidates
     if len(candidates) == 1:
         return candidates[0]
     if len({c.sheet for c in candidates}) > 1:

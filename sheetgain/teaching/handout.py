@@ -55,8 +55,8 @@ def handout(layout: Layout, task: Task) -> Book:
             sheet.put(cell, layout.book.stand_ins[cell], look)
         elif cell in paths or (isinstance(value, Formula) and "result" in look and look.startswith("label")):
             sheet.put(cell, None, "input left")
-        elif not isinstance(value, Formula):
-            sheet.put(cell, value, look, number)
+        elif not isinstance(value, Formula):  # only what is to be filled in looks like an input
+            sheet.put(cell, value, look.replace("input", "cell"), number)
         elif look.startswith("label"):
             sheet.put(cell, sample, look)
         elif _is_given(layout, cell, task):

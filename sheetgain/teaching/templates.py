@@ -41,14 +41,15 @@ def counts() -> tuple[Book, Record]:
     sheet.highlights.append(
         (span([sheet.formula(warning, f'IF({fault},{quoted(say("limit.counts"))},"")', "text bold")]), "verdict")
     )
-    _curve(book.sheet("curve"), sheet, corner.moved(-5, CLASSES + 2))
+    _curve(book.sheet("curve"), sheet, corner.moved(-5, CLASSES + 6))
 
     def copied(cell: Cell, also: str = "") -> Formula:
         return Formula(f'IF(OR({cell:$}=""{also}),"",{cell:$})')
 
+    results: dict[str, Cell] = {}
     for style in (
-        Style(ratio=True, slots=True, whole_numbers=False),
-        Style(gini=True, slots=True, whole_numbers=False),
+        Style(ratio=True, slots=True),
+        Style(gini=True, slots=True),
     ):
         sheet.heading(say(f"quantity.{style.impurity}"))
         block = Block(sheet, style, [Label(copied(cell)) for cell in headers], None)
@@ -59,11 +60,16 @@ def counts() -> tuple[Book, Record]:
         ]
         total = block.total(lines)
         parent = block.line(Label(say("block.all_rows")), [Formula(f"{count}") for count in total.counts], None)
-        _steps(block, lines, total, parent)
+        results |= _steps(block, lines, total, parent)
+    for i, (quantity, cell) in enumerate(results.items()):  # beside the counts, where they are seen without scrolling
+        at = corner.moved(i, CLASSES + 2)
+        sheet.merges[at.row, at.col] = at.col + 1
+        sheet.put(at, say(f"quantity.{quantity}"), "label total")
+        sheet.formula(at.moved(right=2), f"{cell}", "cell bold", DECIMALS)
     return book, {"kind": "template", "data": None}
 
 
-def _steps(block: Block, lines: list[Line], total: Line, parent: Line) -> None:
+def _steps(block: Block, lines: list[Line], total: Line, parent: Line) -> dict[str, Cell]:
     style, expected = block.style, block.sheet.book.expected
     impurity = measures.gini if style.gini else measures.entropy
 
@@ -73,10 +79,12 @@ def _steps(block: Block, lines: list[Line], total: Line, parent: Line) -> None:
     remainder = block.remainder(title(style.remainder), lines, total, last=style.gini)
     decrease = block.decrease(title(style.decrease), parent.impurity, remainder, last=not style.gini)
     expected[decrease] = float(measures.decrease(_EXAMPLE, impurity))
+    cells = {style.impurity: parent.impurity, style.remainder: remainder, style.decrease: decrease}
     if style.ratio:
-        split_info = block.split_info(title("split_info"), lines, total)
-        block.gain_ratio(title("gain_ratio"), decrease, split_info)
-        expected[split_info] = float(measures.split_info(_EXAMPLE))
+        cells["split_info"] = block.split_info(title("split_info"), lines, total)
+        cells["gain_ratio"] = block.gain_ratio(title("gain_ratio"), decrease, cells["split_info"])
+        expected[cells["split_info"]] = float(measures.split_info(_EXAMPLE))
+    return cells
 
 
 def _curve(sheet: Sheet, beside: Sheet, at: Cell) -> None:

@@ -18,7 +18,7 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 # What some program, in some locale, reads as a number, date, time, boolean or error.
 _CONVERTIBLE = re.compile(
     rf"(?=.*\d)(?!.*\.\.)(?:[\d\s.,:/()+\-−%‰$€£¥￥'年月日时分秒etz]|[ap]\.?m|(?:{_MONTHS})[a-z]*|上午|下午)+"
-    r"|#.+|true|false|wahr|falsch|vrai|faux|verdadero|falso|vero|waar|onwaar|'.*|[+-]?(?:inf|infinity|nan)",
+    r"|#.+|true|false|wahr|falsch|vrai|faux|verdadero|falso|vero|waar|onwaar|['\"].*|[+-]?(?:inf|infinity|nan)",
     re.IGNORECASE,
 )
 _WILDCARDS = "~*?"

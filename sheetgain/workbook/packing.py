@@ -80,8 +80,7 @@ def _content(value: Value) -> str:
     if isinstance(value, bool):
         return f' t="b"><v>{int(value)}</v></c>'
     if isinstance(value, str):
-        text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(value, False))  # _x0041_ would be read as A
-        return f' t="inlineStr"><is><t>{text}</t></is></c>'
+        return f' t="inlineStr"><is><t>{escape(value, False)}</t></is></c>'
     return f"><v>{value:.15g}</v></c>"
 
 

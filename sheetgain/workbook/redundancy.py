@@ -1,6 +1,7 @@
 """Symmetric uncertainty between the leading features: a heat map, and a block for each pair."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sheetgain.analysis.model import Figure, Split
 from sheetgain.analysis.screening import Pair
@@ -40,7 +41,7 @@ def _write_pair(page: Page, sheet: Sheet, pair: Pair) -> Cell:
     sheet.heading(f"{first} × {second}")
     counter, weighted = page.counter, page.result.dataset.weight is not None
     style = Style(ratio=True, weighted=weighted, whole_numbers=not (pair.counts % 1).any())
-    block = Block(sheet, style, _labels(page, pair.second), None)
+    block = Block(sheet, style, _labels(page, pair.second), page.ledger)
     block.header(Label(pair.first.feature.name))
     columns = [
         page.passing(branch, cell, "row") for branch, cell in zip(pair.second.branches, block.headers, strict=True)
@@ -52,6 +53,9 @@ def _write_pair(page: Page, sheet: Sheet, pair: Pair) -> Cell:
         counts = [Formula(text) for text in counter.table(scope, columns, f"{branch} × {second}", python)]
         lines.append(block.line(label, counts, whole))
     total = block.total(lines)
+    entropy = replace(page.result.splitter.conventions, smoothing=0.0).entropy
+    for line, python in zip(lines, entropy(pair.counts).tolist(), strict=True):
+        page.ledger.check(sheet, line.impurity, python, "entropy")
     page.ledger.counts(f"{first} × {second}", Span(lines[0].counts[0], lines[-1].counts[-1]), pair.counts)
 
     own = block.step(f"H({second})", formulas.entropy_of([(count, total.rows) for count in total.counts]))

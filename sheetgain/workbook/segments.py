@@ -44,7 +44,7 @@ def write_segments(page: Page, segments: Segments, root: Section, features: Sequ
         for name, heading, line in zip(segments.nodes, headings, lines, strict=True):
             sheet.put(0, name, "label")
             cells.append([sheet.formula(c, text, look, number) for c, text in enumerate(line, 1)])
-            sheet.link(len(line) + 1, say("sheet.working"), heading)
+            sheet.link(len(line) + 1, say("sheet.working"), heading, "verdict underlined")
             sheet.row += 1
         return cells
 

@@ -89,7 +89,7 @@ def _arrange(worksheet: Any, sheet: Sheet, style: Any) -> None:
 
     # A4, one page wide, with pages breaking between blocks where that is possible.
     page_width = max(sum(widths) * 5.6, *(sum(widths[: c.at.col]) * 5.6 + 420 for c in sheet.charts), 1)  # points
-    wide = page_width > 560
+    wide = page_width > 700
     worksheet.set_paper(9)
     worksheet.set_margins(0.4, 0.4, 0.5, 0.6)
     worksheet.set_footer("&L&A&R&P / &N")
@@ -100,7 +100,7 @@ def _arrange(worksheet: Any, sheet: Sheet, style: Any) -> None:
         worksheet.repeat_rows(0)
     if sheet.printed_rows:
         worksheet.print_area(0, 0, sheet.printed_rows - 1, len(widths) - 1)
-    room = 0.94 * (max(page_width, 780) * 515 / 780 if wide else 760)
+    room = 0.94 * (max(page_width, 780) * 515 / 780 if wide else max(page_width, 535) * 760 / 535)
     breaks, used = [], 0.0
     for start, end in zip([0, *sheet.sections], [*sheet.sections, sheet.row], strict=True):
         height = sum(heights.get(row, LINE) for row in range(start, end))
@@ -151,7 +151,7 @@ def _chart(workbook: Any, chart: Chart) -> Any:
         drawing.set_y_axis({"reverse": True, "interval_unit": 1})
         drawing.set_x_axis({"visible": False, "min": 0, "major_gridlines": {"visible": False}})
     else:
-        drawing.set_x_axis(across)
+        drawing.set_x_axis(across | ({"max": 1} if chart.kind == "curve" else {}))
         drawing.set_y_axis({"major_gridlines": faint, "num_format": "0.00", "min": 0})
     drawing.set_title({"name": chart.title, "name_font": {"size": 11, "color": looks.INK}})
     drawing.set_legend({"none": alone})

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from sheetgain.errors import InputError
-from sheetgain.wording import brief, listed, say
+from sheetgain.wording import brief, listed, say, translations
 
 # Characters that show nothing, or that steer a terminal or the direction of writing.
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e"
     "\u2060\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# Chinese is written without spaces, but people pad short labels with them.
+_GAP_IN_A_WORD = re.compile("(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 # Full-width forms, and the punctuation that word processors swap in.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
 
@@ -30,7 +32,7 @@ def clean(text: str) -> str:
 @lru_cache(4096)
 def narrow(text: str) -> str:
     """Clean text in its plainest characters. Case is kept."""
-    return clean(text).translate(_NARROW)
+    return _GAP_IN_A_WORD.sub("", clean(text).translate(_NARROW))
 
 
 @lru_cache(4096)
@@ -59,6 +61,11 @@ def pick(name: str, names: Sequence[str], what: str) -> int:
     close = difflib.get_close_matches(fold(name), folded, n=1, cutoff=0.5)
     hint = say("error.did_you_mean", name=brief(folded[close[0]])) if close else ""
     raise InputError(say("error.unknown", what=say(what), name=brief(clean(name)), hint=hint, names=listed(names)))
+
+
+def is_called(text: str, key: str) -> bool:
+    """Whether it is one of the names that a catalogue entry lists, in any language."""
+    return any(fold(text) == fold(name) for entry in translations(key) for name in entry.split(", "))
 
 
 def split_list(text: str) -> list[str]:

@@ -32,7 +32,8 @@ class Rounding:
     @cache
     def ways(cls, decimals: int, *, thorough: bool = True) -> Self:
         """All steps rounded, or all cut off, at that many decimals or more. The first way does not round."""
-        some = list(product((False, True), repeat=len(OPTIONAL)))[: None if thorough else 1]
+        some = list(product((False, True), repeat=len(OPTIONAL)))
+        some = some if thorough else [some[0], (False, False, True, False, True), some[-1]]
         # Whoever writes out the logs, and the weights as decimals, does the same with p.
         some = [(p, log, term, weight, part) for p, log, term, weight, part in some if p or not (log and weight)]
         nudges = (_UP, _DOWN, _EVEN, _CUT) if thorough else (_UP, _CUT)
@@ -99,9 +100,14 @@ def work(
     node_rows = step("node_rows", node_counts.sum(-1), None)
     counts = step("count", table, None)
     rows = step("rows", counts.sum(-1), None)
-    known = rows.sum(-1) if apart or slip.own_total else node_rows
+    known_counts, known = step("known_count", counts.sum(1), None), step("known_rows", rows.sum(-1), None)
+    known = known if apart or slip.own_total else node_rows
+    missing = step("missing_rows", step("missing_count", scores.missing[None], None).sum(-1), None)
+    step("missing_weight", divide(missing, known + missing))
+    unknown = missing * conventions.scales
     weights = step("weight", divide(rows, known[:, None]), "weight")
-    known_share = rounding(divide(known, known + scores.unknown), "weight")
+    known_share = step("known_weight", divide(known, known + missing), "weight")
+    known_share = known_share if conventions.scales else np.ones(1)
     if slip.weights:
         weights = divide(rows > 0, (rows > 0).sum(-1, keepdims=True) if slip.weights == "mean" else 1)
 
@@ -112,14 +118,14 @@ def work(
     ):
         name = impurity.__name__
         parent = step(f"node_{name}", impurity(shares(node_counts, node_rows)))
-        parents[name] = rounding(impurity(shares(counts.sum(1), known))) if apart else parent
+        parents[name] = step(f"known_{name}", impurity(shares(known_counts, known))) if apart else parent
         impurities = impurity(shares(counts, rows))
         impurities = step(name, np.where(((counts > 0).sum(-1) == 1) & slip.pure_is_one, 1.0, impurities))
         remaining = step(remainder, rounding(weights * impurities, "product").sum(-1))
         start = parents[name] if slip.parent is None else slip.parent
         decreases[name] = step(decrease, known_share * (start - remaining))
-    sizes = np.concatenate([rows, np.full((len(rows), 1), scores.unknown)], -1)
-    split_info = step("split_info", entropy(rounding(divide(sizes, known[:, None] + scores.unknown), "p")))
+    sizes = np.concatenate([rows, np.broadcast_to(unknown[:, None], (len(rows), 1))], -1)
+    split_info = step("split_info", entropy(rounding(divide(sizes, (known + unknown)[:, None]), "p")))
     step(
         "gain_ratio", divide(decreases["entropy"], parents["entropy"] if slip.ratio_over_parent else split_info, np.nan)
     )

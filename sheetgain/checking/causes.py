@@ -31,7 +31,8 @@ class Cause:
 
 def key_of(subject: Subject) -> tuple[str, tuple[int, ...]]:
     """Where `work` has the subject's figure."""
-    name = subject.quantity if subject.split else f"node_{subject.quantity}"
+    owner = subject.part if subject.split else "node"
+    name = f"{owner}_{subject.quantity}" if owner else subject.quantity
     return name, tuple(i for i in (subject.branch, subject.label) if i is not None)
 
 
@@ -51,7 +52,7 @@ def worked(
     counts, scores = subject.spot.counts, scores or scores_of(subject)
     # With values missing, or counts that do not agree, a feature starts from its own rows.
     table = scores.table if scores.table.ndim == 2 else scores_of(subject).table
-    apart = not np.allclose(table.sum(0), counts)
+    apart = bool(subject.part) or not np.allclose(table.sum(0), counts)
     figures = work(counts if node is None else node, scores, rounding, slip, own, apart=apart)
     return np.asarray(np.moveaxis(figures[name], 0, -1)[place])
 
@@ -68,9 +69,7 @@ def causes(subject: Subject, typed: Typed, own: Own) -> list[Cause]:
 
     found: list[Cause] = []
     if subject.quantity == "threshold":
-        found += [Cause("convention", say("cause.cut", cut=subject.shown(typed.value)))] * _is_near_cut(
-            subject, typed.value
-        )
+        found += [Cause("convention", text) for text in _other_cut(subject, typed.value)]
     elif subject.quantity != "chi_square":
         for (name, text, slip), steps in product(_slips(subject), [{}, own] if own else [{}]):
             values = worked(subject, rounding, slip, steps)
@@ -118,7 +117,7 @@ def _conventions(subject: Subject) -> Iterator[tuple[str, Scores]]:
     for rule in ("scale", "category", "drop") if split.feature.has_missing else ():
         other = replace(spot.splitter, options=replace(spot.splitter.options, missing=rule))
         scores = other.split(split.feature, spot.rows, None if subject.is_best else split.branches[0]).scores
-        if rule != spot.splitter.options.missing and (subject.branch or 0) < len(scores.table):
+        if rule != spot.splitter.options.missing and not subject.part and (subject.branch or 0) < len(scores.table):
             yield say("cause.missing_rule", rule=rule), scores
     for cut in _neighbouring_cuts(subject):
         scores = spot.split(split.feature, Condition(split.feature, "<=", cut)).scores
@@ -142,9 +141,12 @@ def _neighbouring_cuts(subject: Subject) -> list[float]:
     return [(low + high) / 2 for low, high in pairs if own is not None and not low <= own < high]
 
 
-def _is_near_cut(subject: Subject, claimed: float) -> bool:
+def _other_cut(subject: Subject, claimed: float) -> list[str]:
     numbers = _around_cut(subject)
-    return bool(len(numbers) and numbers[0] <= claimed <= numbers[-1])
+    if not len(numbers) or not numbers[0] <= claimed <= numbers[-1]:
+        return []
+    same = np.array_equal(numbers <= claimed, numbers <= subject.exact)
+    return [say("cause.same_split" if same else "cause.near_cut")]
 
 
 def _others(subject: Subject) -> Iterator[Subject]:
@@ -155,7 +157,10 @@ def _others(subject: Subject) -> Iterator[Subject]:
         others += [replace(subject, quantity="gini" if quantity == "entropy" else "entropy")]
     if quantity == "count":
         others += [replace(subject, label=c) for c in range(len(spot.counts))]
-    if split and quantity in OF_ROWS:
+    if not split:
+        gaps = [f for f in spot.splitter.features[:MOST_FEATURES] if spot.splitter.sets_aside(f)]
+        others += [replace(subject, split=spot.split(feature), part="known") for feature in gaps]
+    if split and quantity in OF_ROWS and not subject.part:
         others += [replace(subject, branch=b) for b in range(min(len(split.branches), MOST_CELLS))]
     if split and quantity in _OF_A_SPLIT:
         others += [replace(subject, quantity=other) for other in _OF_A_SPLIT]

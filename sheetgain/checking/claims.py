@@ -1,5 +1,6 @@
 """Claims as people type them: in a table, on the command line, or in a workbook's own cells."""
 
+import difflib
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +12,8 @@ from sheetgain.reading.dates import Moment, parse_date, serial
 from sheetgain.reading.numbers import parse_number
 from sheetgain.reading.sources import Source, open_table
 from sheetgain.reading.table import Fault, join
-from sheetgain.text import clean, fold, narrow, pick
-from sheetgain.wording import brief, say, translations
+from sheetgain.text import clean, fold, narrow
+from sheetgain.wording import brief, listed, say, translations
 from sheetgain.workbook.returned import Returned
 
 # What can be claimed, in the order of the hand calculation.
@@ -42,7 +43,7 @@ class Typed:
     @classmethod
     def parse(cls, text: str, decimals: int = 2) -> "Typed | None":
         """`5/14`, `0,246`, `.97` or `24.7%`, taken to have at least so many decimals."""
-        text = narrow(text).removeprefix("=").removeprefix("≈").strip()
+        text = re.split("[=≈]", narrow(text))[-1].strip()  # of 5/14 = 0.357, the result
         text = re.sub(r"\s*(bits?|nats?|dits?|比特)$", "", text, flags=re.IGNORECASE)
         if date := parse_date(text):
             return cls(serial(date[0]), 1.0)
@@ -73,7 +74,12 @@ def _by_alias(section: str, names: tuple[str, ...]) -> dict[str, str]:
 
 def quantity_named(text: str) -> str:
     aliases = _by_alias("alias", QUANTITIES)
-    return aliases.get(fold(text).replace("-", "")) or QUANTITIES[pick(text, QUANTITIES, "word.quantity")]
+    if name := aliases.get(fold(text).replace("-", "")):
+        return name
+    close = difflib.get_close_matches(fold(text), aliases, n=1, cutoff=0.5)
+    hint = say("error.did_you_mean", name=aliases[close[0]]) if close else ""
+    names = listed(QUANTITIES, len(QUANTITIES))
+    raise InputError(say("error.unknown", what=say("word.quantity"), name=brief(text), hint=hint, names=names))
 
 
 def read_claims(source: Source) -> list[Claim]:
@@ -114,11 +120,11 @@ def parse_claim(text: str) -> Claim:
     quantity, inside, claimed = found[1], found[2] or "", found[3]
     subject, _, node = (part.strip() for part in inside.partition("|"))
     # The books call the whole table D or S.
-    if subject in ("D", "S", "Y") and node and not re.search("[=<>≤≥≠]", node):
+    if subject in ("D", "S", "T", "Y") and node and not re.search("[=<>≤≥≠]", node):
         subject, node = node, ""
-    subject = re.sub(r"^[DS] ?, ?", "", subject)
+    subject = re.sub(r"^[DST] ?, ?", "", subject)
     label = ""
-    if quantity_named(quantity) == "count":
+    if quantity_named(quantity) == "count" and ("," in subject or not re.search("[=<>≤≥≠]", subject)):
         subject, _, label = (part.strip() for part in subject.rpartition(","))
     feature, operator, branch = (*re.split("(<=|>=|!=|[=<>≤≥≠])", subject, maxsplit=1), "", "")[:3]
     branch = branch.strip() if operator == "=" else f"{operator} {branch.strip()}".strip()

@@ -15,8 +15,8 @@ from sheetgain.checking.claims import Claim, Typed, quantity_named
 from sheetgain.errors import InputError
 from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.reading.numbers import parse_number, show_number
-from sheetgain.text import find, fold, narrow, pick
-from sheetgain.wording import brief, say, translations
+from sheetgain.text import find, fold, is_called, narrow, pick
+from sheetgain.wording import brief, say
 
 # These belong to a node or to a branch. The others, but for the winner, belong to a split.
 OF_ROWS = ("count", "rows", "weight", "entropy", "gini")
@@ -67,6 +67,7 @@ class Subject:
     split: Split | None = None
     branch: int | None = None
     label: int | None = None
+    part: str = ""  # "known" or "missing", for those rows of the split's feature in place of a branch
 
     @property
     def is_best(self) -> bool:
@@ -85,13 +86,17 @@ class Subject:
         counts = self.counts
         if self.quantity == "weight":
             assert split
-            return float(measures.divide(counts.sum(), split.counts.sum()))
+            return float(
+                measures.divide(counts.sum(), split.counts.sum() + bool(self.part) * split.scores.missing.sum())
+            )
         if self.quantity in ("count", "rows"):
             return float(counts.sum() if self.label is None else counts[self.label])
         return float(getattr(splitter.conventions, self.quantity)(counts))
 
     @property
     def counts(self) -> measures.Array:
+        if self.split and self.part:
+            return np.asarray(self.split.counts.sum(0) if self.part == "known" else self.split.scores.missing)
         return self.split.counts[self.branch] if self.split and self.branch is not None else self.spot.counts
 
     @property
@@ -99,6 +104,7 @@ class Subject:
         split, labels = self.split, self.spot.result.dataset.target.labels
         branch = self.branch if self.branch is not None or self.is_best else 0
         name = None if split is None or branch is None else split.branches[branch].branch
+        name = f"({say(f'block.{self.part}')})" if self.part else name
         label = None if self.label is None else labels[self.label]
         return Figure(self.spot.bare.name, split.feature.name if split else None, name, self.quantity, label)
 
@@ -117,7 +123,8 @@ class Subject:
 
     def __str__(self) -> str:
         _, feature, branch, quantity, label = self.figure
-        parts = [self.split.branches[self.branch or 0] if self.split and branch else feature, label]
+        named = self.split.branches[self.branch or 0] if self.split and branch else feature
+        parts = [f"{feature} {branch}" if self.part else named, label]
         inside = ", ".join(brief(part, 60) for part in parts if part)
         if self.spot.path:
             inside += " | " * bool(inside) + "; ".join(brief(step, 60) for step in self.spot.path)
@@ -143,10 +150,11 @@ class Subjects:
     def of(self, claim: Claim) -> Subject:
         quantity = quantity_named(claim.quantity)
         path = self.path(claim.node)
-        whole = claim.feature in ("D", "S") or fold(claim.feature) == fold(self.result.dataset.target.name)
+        whole = claim.feature in ("D", "S", "T") or fold(claim.feature) == fold(self.result.dataset.target.name)
         named = claim.feature and not (whole and find(claim.feature, self.names) is None)
         feature = self.features[pick(claim.feature, self.names, "word.feature")] if named else None
-        condition = self._branch(feature, claim.branch) if feature and claim.branch else None
+        part = self._part(feature, claim.branch) if feature and quantity in OF_ROWS else ""
+        condition = self._branch(feature, claim.branch) if feature and claim.branch and not part else None
         if claim.branch and not feature:
             raise InputError(say("error.claim_feature"))
         label = None
@@ -156,6 +164,10 @@ class Subjects:
             quantity = "rows"
         if quantity == "winner":
             return Subject(self.spot(path), quantity)
+        if feature and part:
+            if part == "missing" and quantity in ("entropy", "gini"):
+                raise InputError(say("error.claim_missing"))
+            return Subject(self.spot(path), quantity, self.spot(path).split(feature), label=label, part=part)
         if not feature and path and (quantity == "weight" or (quantity in OF_ROWS and self.result.dataset.tallies)):
             path, condition, feature = path[:-1], path[-1], path[-1].column
         if feature and not condition:  # people write H(Outlook) for what remains after splitting on it
@@ -182,8 +194,12 @@ class Subjects:
         return Subject(spot, quantity, split, side, label)
 
     def path(self, conditions: tuple[str, ...]) -> Path:
-        roots = {fold(word) for entry in translations("alias.root") for word in entry.split(", ")}
-        return tuple(self._condition(text) for text in conditions if fold(text) not in roots)
+        return tuple(self._condition(text) for text in conditions if not is_called(text, "alias.root"))
+
+    def _part(self, feature: Column, branch: str) -> str:
+        if not self.result.splitter.sets_aside(feature) or find(branch, feature.labels) is not None:
+            return ""
+        return next((part for part in ("known", "missing") if is_called(branch, f"alias.{part}")), "")
 
     def _condition(self, text: str) -> Condition:
         # A name or a label may itself hold an operator, as in `age = <=30`.
@@ -200,8 +216,7 @@ class Subjects:
         if find(operand, feature.labels) is None and (found := _OPERATOR.match(operand)):
             operator, operand = _SPELLINGS.get(narrow(found[0]), narrow(found[0])), operand[found.end() :].strip()
         as_value = feature.has_missing and not self.result.splitter.sets_aside(feature)
-        blanks = {*map(fold, translations("word.missing_value")), "missing", "?"}
-        if as_value and fold(operand) in blanks and find(operand, feature.labels) is None:
+        if as_value and is_called(operand, "alias.missing") and find(operand, feature.labels) is None:
             code = MISSING
         elif feature.numbers is not None:
             typed = Typed.parse(operand)

@@ -15,7 +15,7 @@ from sheetgain.checking.corrections import correction
 from sheetgain.checking.subjects import Subject
 from sheetgain.measures import TOLERANCE
 from sheetgain.text import find
-from sheetgain.wording import say
+from sheetgain.wording import brief, say
 
 PASSING = ("right", "rounding")
 
@@ -34,11 +34,12 @@ class Judged:
         return self.verdict in PASSING
 
     @property
-    def step(self) -> tuple[int, bool, int]:
-        """Sorts as a person works: down the tree, a node before its features, counts before gains."""
-        subject = self.subject
-        of_features = subject.split is not None or subject.quantity == "winner"
-        return len(subject.spot.path), of_features, QUANTITIES.index(subject.quantity)
+    def step(self) -> tuple[int, int, int]:
+        """Sorts as a person works: down the tree; a node, its features, its winner; counts before gains."""
+        subject, features = self.subject, self.subject.spot.splitter.features
+        block = features.index(subject.split.feature) if subject.split else -1
+        block = len(features) if subject.quantity == "winner" else block
+        return len(subject.spot.path), block, QUANTITIES.index(subject.quantity)
 
     @property
     def explanation(self) -> str:
@@ -47,6 +48,8 @@ class Judged:
         parts = [self.impossible]
         if self.verdict != "wrong":
             parts.append(say(f"check.{self.verdict}"))
+        elif not self.typed:
+            parts.append(say("error.claimed", value=brief(self.text)))
         elif self.causes:
             parts.append(say("check.consistent", causes=say("check.or").join(cause.text for cause in self.causes)))
         else:
@@ -125,6 +128,8 @@ def _judged(claim: Judged, earlier: _Earlier, decimals: int) -> Judged:
     if verdict in PASSING:
         return replace(claim, verdict=verdict)
     found = causes(subject, typed, earlier.own(subject, lambda _: True)) if verdict == "wrong" else []
+    if verdict == "wrong" and decimals > 2 and judge([(subject, claim.text)])[0].passes:
+        found = [Cause("decimals", say("cause.decimals", decimals=decimals))]
     return replace(claim, verdict=verdict, causes=tuple(found), impossible=impossibility(subject, typed.value))
 
 
@@ -143,6 +148,8 @@ def _is_carried(subject: Subject, typed: Typed, earlier: _Earlier, rounding: Rou
     slips = [claim for claim in earlier.about(subject) if not claim.passes and claim.typed]
     if any(key_of(slip.subject) == key_of(subject) and slip.typed == typed for slip in slips if not subject.split):
         return True  # a branch's figure, copied down to its node
+    if typed.value == 0 and all(claim.typed and claim.typed.value == 0 for claim in earlier.about(subject)):
+        return False  # a sheet of zeros is consistent, but it is no calculation
     scores = None
     for slip in slips:
         if slip.subject.quantity == "threshold" and slip.typed and subject.split:
@@ -196,7 +203,7 @@ def _check_weights(judged: list[Judged]) -> None:
     """Where every branch's weight is claimed, they must add up to 1."""
     weights: dict[object, dict[int | None, int]] = {}
     for i, claim in enumerate(judged):
-        if claim.subject.quantity == "weight" and claim.typed:
+        if claim.subject.quantity == "weight" and claim.typed and not claim.subject.part:
             weights.setdefault(claim.subject.split, {})[claim.subject.branch] = i
     for places in weights.values():
         claims = [judged[i] for i in places.values()]

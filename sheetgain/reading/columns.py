@@ -230,7 +230,7 @@ def _counts(raw: RawColumn, times: Array | None) -> Array:
 
 
 def _visible(text: str) -> str:
-    return "".join(character if character.isprintable() else "·" for character in text)
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _is_plain(text: str) -> bool:

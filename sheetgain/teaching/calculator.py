@@ -99,7 +99,7 @@ def _write_codes(sheet: Sheet, data: Sheet, target: Cell) -> tuple[list[_Slot], 
 
     def text(row: object, col: object) -> str:
         cell = f"INDEX({pasted},{row},{col})"
-        return f'IF(ISERROR({cell}),"",TRIM(SUBSTITUTE({cell}&"","\u00a0"," ")))'
+        return f'IF(ISERROR({cell}),"",TRIM(SUBSTITUTE(SUBSTITUTE({cell}&"","\u00a0"," "),"\u3000"," ")))'
 
     def line(key: str, texts: list[str]) -> list[Cell]:
         sheet.put(0, say(f"codes.{key}"), "name")

@@ -17,8 +17,8 @@ from sheetgain.reading.sources import FilePath, open_table
 from sheetgain.reading.table import join
 from sheetgain.teaching.copies import copies
 from sheetgain.teaching.handout import Task, asked, handout
-from sheetgain.text import clean, fold
-from sheetgain.wording import say, translations
+from sheetgain.text import clean, is_called
+from sheetgain.wording import say
 from sheetgain.workbook.build import describe, finish
 from sheetgain.workbook.grid import TooBig
 from sheetgain.workbook.layout import lay_out
@@ -34,8 +34,7 @@ def read_roster(path: FilePath) -> list[str]:
     table = open_table(path, Options(), fixed=True)
     columns = join(list(table.chunks))
     rows = [[spelling(column.listed[code]) for code in column.codes] for column in columns]
-    headers = {fold(word) for entry in translations("column.student") for word in entry.split(", ")}
-    named = [cells for name, cells in zip(table.names, rows, strict=True) if fold(name) in headers]
+    named = [cells for name, cells in zip(table.names, rows, strict=True) if is_called(name, "column.student")]
     lines = named[0] if named else [" ".join(cells) for cells in [[c.name for c in columns], *zip(*rows, strict=True)]]
     return [clean(line) for line in lines if line.strip()]
 
@@ -65,9 +64,8 @@ def write_exercises(
     for path, number, name, result in zip(paths, numbers, students, list(drawn), strict=True):
         progress.report("progress.copies", len(files) / 2 / len(students))
         with progress.quiet():
-            identity, files[path], files[folder / KEYS / path.name] = _pair(
-                result, replace(task, student=name or number)
-            )
+            student = f"{name} ({number})" if name and students.count(name) > 1 else name or number
+            identity, files[path], files[folder / KEYS / path.name] = _pair(result, replace(task, student=student))
         key = folder / KEYS / path.name
         # The old key may be all that can mark what was handed out.
         if not force and key.is_file() and Returned.open(key).record.get("id") != identity:
@@ -103,5 +101,7 @@ def _pair(result: Result, task: Task) -> tuple[str, bytes, bytes]:
         student = handout(layout, task)
     except TooBig:
         raise InputError(say("error.exercise_size")) from None
+    headers = student.sheet("working").entries.items()
+    record["landmarks"] = [[row, col, e.value] for (row, col), e in headers if "header" in e.look and not col]
     own = {"kind": "exercise", "id": identity, "options": {"lang": result.options.lang}, "data": None}
     return identity, finish(student, own), finish(layout.book, record)

@@ -109,8 +109,15 @@ def _feedback(submission: Submission) -> Book:
     if remarked := [mark for mark in marks if mark.verdict not in ("right", "rounding")]:
         sheet.headers(
             [
-                say("grade.cell"),
-                *(say(f"check.{key}") for key in ("step", "claimed", "exact", "verdict", "explanation")),
+                say(key)
+                for key in (
+                    "grade.cell",
+                    "check.step",
+                    "grade.answer",
+                    "check.exact",
+                    "check.verdict",
+                    "check.explanation",
+                )
             ]
         )
         sheet.highlights.append((Span(sheet.cell(4), sheet.cell(4, len(remarked))), "verdict"))

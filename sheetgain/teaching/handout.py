@@ -9,6 +9,7 @@ from sheetgain.wording import brief, say
 from sheetgain.workbook.grid import Book, Cell, Formula, Sheet, Span, quoted
 from sheetgain.workbook.layout import Layout
 from sheetgain.workbook.ledger import Placed
+from sheetgain.workbook.looks import DECIMALS
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,12 @@ class Task:
 def asked(layout: Layout, task: Task) -> dict[Figure, Placed]:
     """The figures that are marked. The other empty cells are room to work in."""
     sheet = layout.page.sheet
-    side_lines = {f"({say(key)})" for key in ("block.known", "block.missing", "block.all_rows")}
     return {
         name: placed
         for name, placed in layout.page.ledger.figures.items()
         if name.quantity in QUANTITIES
         and placed.cell.sheet == sheet.name
-        and name.branch not in side_lines
+        and name.branch != f"({say('block.all_rows')})"
         and not _is_given(layout, placed.cell, task)
     }
 
@@ -100,7 +100,7 @@ def _feedback(sheet: Sheet, figures: dict[Figure, Placed], task: Task) -> None:
     answers.line(say("exercise.answers"), "title")
     rows: dict[int, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for name, placed in sorted(figures.items(), key=lambda item: item[1].cell):
-        answers.put(placed.cell._replace(sheet=answers.name), placed.value, "python")
+        answers.put(placed.cell._replace(sheet=answers.name), placed.value, "python", DECIMALS)
         rows[placed.cell.row][name.quantity].append(placed.cell)
     col = max(col for _, col in sheet.entries) + 1
     slack = f"{2 * 10.0**-task.decimals:.{task.decimals}f}"

@@ -81,6 +81,10 @@ class Key:
         def typed(cell: Cell) -> str:
             return spelling(handed_in.value(cell))
 
+        sheet = next(iter(figures.values())).sheet
+        if any(typed(Cell(sheet, row, col)) != spelling(text) for row, col, text in self.record["landmarks"]):
+            raise InputError(say("grade.moved"))
+
         # Students take the nodes in their own order, so each section is marked at the path that it states.
         stated = {tuple(name): Cell.at(address) for name, address in self.record["paths"]}
         paths = {name: self._path(typed(cell)) for name, cell in stated.items()}
@@ -103,7 +107,7 @@ class Key:
             if spot and (text := typed(cell)):
                 claims.append((subject, text))
                 cells.append(cell)
-            else:
+            elif not _may_stay_blank(subject):
                 blank.append(
                     (
                         cell,
@@ -151,6 +155,13 @@ class Key:
             if chose or (slip.subject.quantity == "threshold" and slip.typed and slip.typed.value == step.value):
                 return "carried"
         return "wrong"
+
+
+def _may_stay_blank(subject: Subject) -> bool:
+    """A count of 0, or the line of a branch with no rows."""
+    return (subject.quantity == "count" and not subject.exact) or (
+        subject.split is not None and not subject.counts.any()
+    )
 
 
 def _mark(cell: Cell, claim: Judged) -> Mark:

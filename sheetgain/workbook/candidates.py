@@ -38,7 +38,9 @@ class CandidateTable:
         sheet.row += self.size + 2
         self.best = sheet.cell(1)
         sheet.row += 2
-        self.chart = sheet.cell(0) if self.numeric and not place.name and self.size > 1 else None
+        self.chart = (
+            sheet.cell(0) if self.numeric and not (place.name or page.style.handout) and self.size > 1 else None
+        )
         if self.chart:
             sheet.sections.append(sheet.row)
             sheet.row += CHART_ROWS + 1
@@ -65,6 +67,7 @@ class CandidateTable:
         """`extra` is a third branch that every candidate has, and `unknown` counts in the split information."""
         page, listed, style, sheet, k = self.page, self.listed, self.page.style, self.page.sheet, self.classes
         scored = [style.remainder, *(q for q in page.quantities if q not in (style.remainder, "gini_decrease"))]
+        scored = scored[:2] if style.handout else scored  # all that choosing a cut takes
         checked = scored if style.gini else scored[1:]
         headers = self._headers(scored, checked)
         score_cells: list[Cell] = []

@@ -180,7 +180,7 @@ def _known_rows(page: Page, block: Block, place: Place, split: Split) -> tuple[L
         lines,
         python,
         whole=float(python.sum()) if aside else None,
-        asked=False,
+        asked=aside,
     )
     page.sheet.row += 1
     return lines[0], lines[1] if aside else None

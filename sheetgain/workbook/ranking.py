@@ -47,8 +47,9 @@ def write_ranking(
     gated = criterion == "gain_ratio" or any(entrant.requirements for entrant in entrants)
     titles = [say("word.feature_header"), *(say(f"quantity.{q}").replace(" ", "\n", 1) for q in quantities)]
     titles += [say("ranking.above_average" if average else "ranking.eligible")] * gated + [say("ranking.rank")]
-    sheet.put(len(titles), say("ranking.order"), "header aside")
-    sheet.headers(titles)
+    for col, title in enumerate([*titles, say("ranking.order")]):
+        sheet.put(col, title, "header" + " aside" * (col > len(quantities)))
+    sheet.row += 1
     names, *columns = (Span(sheet.cell(c), sheet.cell(c, len(entrants) - 1)) for c in range(len(titles) + 1))
     scores = dict(zip(quantities, columns, strict=False))
     eligible, ranks, order = columns[-3] if gated else None, columns[-2], columns[-1]
@@ -63,11 +64,11 @@ def write_ranking(
         if eligible:
             tests = [f"ISNUMBER({score})"] * (criterion == "gain_ratio") + list(entrant.requirements)
             tests += [f"{own['gain']}>={average:$}-Tolerance"] if average else []
-            may = sheet.formula(eligible.first.col, f"IF(AND({','.join(tests)}),{yes},{no})", "verdict")
+            may = sheet.formula(eligible.first.col, f"IF(AND({','.join(tests)}),{yes},{no})", "verdict aside")
             formula = f"1+IF({may}={yes},0,COUNTIF({eligible:$},{yes}))+COUNTIFS({eligible:$},{may},{beaten})"
             formula = f"IF(ISNUMBER({score}),{formula},1+COUNT({scores[criterion]:$}))"
         position = f'COUNTIF({ranks:$},"<"&{rank})+COUNTIF({ranks.first:$}:{rank.local()},{rank})'
-        for cell, text, look in ((rank, formula, "verdict"), (rank.moved(right=1), position, "helper aside")):
+        for cell, text, look in ((rank, formula, "verdict aside"), (rank.moved(right=1), position, "helper aside")):
             sheet.formula(cell, f'IF({score}="","",{text})' if slots else text, look)
         sheet.row += 1
 
@@ -78,7 +79,7 @@ def write_ranking(
     longest = max((entrant.name.sample for entrant in entrants), key=len)
     sheet.merged(
         1,
-        order.first.col,
+        max(len(quantities), 2),
         Formula(f"IF({anyone},{ranking.at(names, 1)},{quoted(say('ranking.none'))})"),
         "label result",
         longest,

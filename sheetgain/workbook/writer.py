@@ -91,8 +91,8 @@ def _arrange(worksheet: Any, sheet: Sheet, style: Any) -> None:
     page_width = max(sum(widths) * 5.6, *(sum(widths[: c.at.col]) * 5.6 + 420 for c in sheet.charts), 1)  # points
     wide = page_width > 700
     worksheet.set_paper(9)
-    worksheet.set_margins(0.4, 0.4, 0.5, 0.6)
-    worksheet.set_footer("&L&A&R&P / &N")
+    worksheet.set_margins(0.4, 0.4, 0.5, 0.7)
+    worksheet.set_footer("&L&A&R&P / &N", {"margin": 0.25})
     worksheet.fit_to_pages(1, 0)
     if wide:
         worksheet.set_landscape()

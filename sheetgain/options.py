@@ -126,7 +126,7 @@ def flag(name: str) -> str:
 def _checked(name: str, value: Any, rule: Mapping[str, Any]) -> Any:
     kind = rule["kind"]
     if "choices" in rule:
-        spelt = {base: text for text, base in BASES.items()}.get(value, str(value))
+        spelt = next((text for text, base in BASES.items() if value == base), str(value))
         try:
             return rule["choices"][pick(spelt, rule["choices"], "word.value")]
         except InputError as error:
@@ -140,6 +140,8 @@ def _checked(name: str, value: Any, rule: Mapping[str, Any]) -> Any:
         if not isinstance(value, Integral if kind is int else Real) or not least <= float(value) <= most:
             key = "error.between" if "most" in rule else "error.at_least"
             raise InputError(say(key, option=flag(name), value=clean(str(value)), least=least, most=most))
+    if kind is bool and value not in (True, False):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
     return kind(value)
 
 

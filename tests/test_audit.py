@@ -80,6 +80,11 @@ def test_tampering_is_listed_by_address():
     assert ("figure", gain["cell"]) in found(edited("out.xlsx", {entropy["cell"]: 0.5}, "effect.xlsx"))
 
 
+def test_using_predict_is_no_finding():
+    inputs = build(TENNIS, tree=True)["predict"]["inputs"]
+    assert found(edited("out.xlsx", {inputs["Outlook"]: "Rain"}, "used.xlsx")) == []
+
+
 def test_a_stale_result_and_a_moved_name():
     gain = figure(build(TENNIS), "gain", "Outlook")["cell"]
     stale = rewritten(

@@ -132,6 +132,20 @@ def test_conventions_no_cause_and_the_impossible():
     assert "add up to 1.143, not 1" in weights.claims[1]["explanation"]
 
 
+def test_the_known_rows_can_be_claimed():
+    claims = [
+        "entropy(outlook=known)=0.961",
+        "count(outlook=?)=1",
+        "weight(outlook=known)=13/14",
+        "gain(outlook)=(1e-3)",
+    ]
+    checked = sheetgain.check(CASES / "golf_missing.csv", claim=claims)
+    assert [claim["verdict"] for claim in checked.claims] == ["right", "right", "right", "wrong"]
+    checked.to_excel("out.xlsx")
+    carried = ["entropy(outlook=known)=0.9", "gain(outlook)=0.142"]
+    assert verdicts(*carried, source=CASES / "golf_missing.csv") == ["wrong", "carried"]
+
+
 def test_a_slip_is_blamed_once_whatever_the_order():
     claims = ["winner=Humidity", "gain(Outlook)=0.129", "remainder(Outlook)=0.811", "entropy(Outlook=Sunny)=1.3"]
     assert verdicts(*claims) == ["carried", "carried", "carried", "wrong"]

@@ -108,7 +108,7 @@ def test_files_of_format_1_open():
     rebuilt = sheetgain.analyze(released / "workbook.xlsx")
     assert rebuilt.ranking.loc["outlook", "split_info"] == pytest.approx(1.809200032698)
     assert max(len(rule["if"]) for rule in rebuilt.rules) == 1
-    answered = edited(released / "workbook.xlsx", {"Working!N11": 0.94}, "answered.xlsx")
+    answered = edited(released / "workbook.xlsx", {"Working!N12": 0.94}, "answered.xlsx")
     assert sheetgain.check(answered).passed
 
     exercise, key = released / "exercise-01.xlsx", Stored(released / "keys" / "exercise-01.xlsx")

@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import CASES, GOLF, TENNIS, build, gains, libreoffice, rows_of, short, table, write_csv, write_xlsx
 
@@ -60,7 +60,10 @@ SHAPES = {
         [["Golf"], ["Exported", "2024-01-01"], [], *GOLF_ROWS, [], ["Source: Quinlan"]],
         "Rows above the header",
     ),
-    "notes that touch": ([["a", "long", "note", "", "here"], ["more"], *GOLF_ROWS, ["", "", "", "", "end"]], "remarks"),
+    "notes that touch": (
+        [["a", "long", "note", "", "here"], ["more"], *GOLF_ROWS, ["", "", "", "", "the end"]],
+        "remarks",
+    ),
     "totals": ([*GOLF_ROWS, ["Total", 1030, 1124, "", 14]], "totals were left out: 16"),
     "bare totals": ([*GOLF_ROWS, ["", 1030, 1124, "", 14]], "totals were left out: 16"),
     "repeated header": ([HEADER, *BODY[:7], HEADER, *BODY[7:]], "repeat the header were left out: 9"),
@@ -81,6 +84,46 @@ def test_the_table_is_found(name):
         assert (note or "") in notes(path)
 
 
+@pytest.mark.parametrize(
+    ("text", "rows", "target"),
+    [
+        (",Wind,Play|D1,Weak,No|D2,Strong,Yes|D3,Weak,Yes|D4,Strong,Yes", 4, "Play"),
+        (",Play|Sunny,No|Sunny,Yes|Rain,Yes|Rain,Yes", 4, "Play"),
+        ("A,B,Y|lo,p,Y|hi,q,N|hi,q,N|mid,p,Y", 4, "Y"),
+        ("A,B,Class|A,B,Yes|B,A,No|A,A,Yes|B,B,No", 4, "Class"),
+        ("x,y|3+,Maybe|1,N|0,N|2,Y|1,Y", 5, "y"),
+        ("X,Y|a,Y|a,N|a,N||b,M", 4, "Y"),
+        ("f,c|a,Y|a,Y||b,N|b,N", 4, "c"),
+        ("Time,Y|9:30,Y|10:15,N|11:00,N|8:00,Y", 4, "Y"),
+        ("Kids,Buy|3+,Yes|1,No|0,No|2,No", 4, "Buy"),
+        ("Age,Income,Default|20,100,No|30,200,No|40,150,No|,,Yes", 4, "Default"),
+        ("Brand,Price,Sold|Shell,1.5,0|Esso,1.4,1|Esso,1.3,0|Total,1.6,1", 4, "Sold"),
+        ("Weather data, by Ann|Outlook,Play|Sunny,No|Sunny,No|Rain,Yes|Rain,Yes", 4, "Play"),
+        ("Exported,2024-01-01|Outlook,Play|---,---|Sunny,No|Sunny,No|Rain,Yes|Rain,Yes", 4, "Play"),
+        ("Outlook,Play|Sunny,No|Sunny,No|Rain,Yes|Rain,Yes||Source: Quinlan, 1986|Note:,made up|Yes,2|No,2", 4, "Play"),
+        ("Outlook,Wind,Play|Sunny,a,No|Sunny,b,No|Rain,a,Yes|Rain,b,Yes||Entropy,,1|,Yes,2|,No,2", 4, "Play"),
+        ("id,2019,2020,2021,class|a,1,2,3,Y|b,4,5,6,N|c,7,8,9,Y", 3, "class"),
+    ],
+)
+def test_small_tables_keep_their_header_and_rows(text, rows, target):
+    Path("a.csv").write_text(text.replace("|", "\n"))
+    built = build("a.csv")
+    assert (built["rows"], built["target"]) == (rows, target)
+
+
+def test_a_numeric_class_follows_the_rules_for_numbers():
+    frame = pd.DataFrame({"f": list("xxzzz"), "y": ["1", "1.0", "0", "0.0", "NA"]})
+    assert sheetgain.analyze(frame).entropy == 1
+
+
+def test_counts_in_another_layout_are_refused_and_a_total_is_no_class():
+    lines = [["feature", "value", "Yes", "No", "n"], ["Wind", "Weak", 6, 2, 8], ["Wind", "Strong", 3, 3, 6]]
+    assert gains(write_csv("a.csv", lines), counts=True)["Wind"] == pytest.approx(0.048127030408)
+    for other in ([line[1:4] for line in lines], [["feature", "value", "class", "count"], ["Wind", "Weak", 1, 6]]):
+        with pytest.raises(InputError, match="A table of counts needs"):
+            sheetgain.analyze(write_csv("b.csv", other), counts=True)
+
+
 def test_merged_cells_count_in_every_row_that_they_cover():
     book = xlsxwriter.Workbook("merged.xlsx")
     sheet = book.add_worksheet()
@@ -99,6 +142,8 @@ def test_merged_cells_count_in_every_row_that_they_cover():
 
 
 def test_blank_repeated_and_numeric_names():
+    tiny = [["", "x", "", "x"], [1, "a", 1.1, "aa"], [2, "b", 2.1, "bb"]]
+    assert set(gains(write_xlsx("tiny.xlsx", data=tiny))) == {"Column A", "x", "Column C"}
     rows = [["", "x", "x", 2024, "y"], *(["p", "q", "r", i % 2 + 0.5, "YN"[i % 2]] for i in range(4))]
     assert set(gains(write_xlsx("a.xlsx", data=rows))) == {"Column A", "x", "x (C)", "2024"}
 
@@ -188,6 +233,9 @@ def branches(values, **options):
         (["Sunny", " sunny", "Sunny\xa0", "Ｓｕｎｎｙ", "Sunny.", "Rain"], {}, ["Sunny", "Rain"]),
         (["café", "cafe\u0301", "tea"], {}, ["café", "tea"]),
         (["a_x000D_", "a", "*_x0041_", "*A"], {}, ["a", "*_X0041_", "*A"]),
+        (["蜷缩", "蜷 缩", "蜷缩", "硬挺"], {}, ["蜷缩", "硬挺"]),
+        (["05", "1.5"], {}, ["<= 3.25", "> 3.25"]),
+        (["9:30", "10:30"], {}, ["<= 10:00:00", "> 10:00:00"]),
         (["AA", "Aa", "aa"], {}, ["AA", "Aa", "aa"]),
         (["Yes", "yes", "No"], {"case_sensitive": True}, ["Yes", "yes", "No"]),
         (["007", "12", "13"], {}, ["007", "12", "13"]),
@@ -271,6 +319,22 @@ def test_harmless_changes_leave_every_figure_the_same(changes, random, delimiter
         rows = HARMLESS[name](rows) if name in changes else rows
     path = write_csv("a.csv", rows, delimiter=delimiter) if delimiter else write_xlsx("a.xlsx", data=rows)
     assert gains(path) == CLEAN
+
+
+@settings(max_examples=400)
+@given(st.randoms(use_true_random=True), st.integers(1, 4), st.integers(2, 12))
+def test_a_clean_file_of_any_small_shape_reads_as_its_dataframe(random, features, rows):
+    pools = [list("abc"), ["Sunny", "Rain", "Fog", "Hot day", ""], [1, 2, 3], [0.5, 7, 12.25, ""], ["是", "否"]]
+    pools += [["<=30", "31...40", ">40"], [f"name {i}" for i in range(30)], ["TRUE", "FALSE"]]
+    columns = {
+        name: random.choices(random.choice(pools), k=rows) for name in ["f", "Age group", "天气", "x1"][:features]
+    }
+    classes = random.choice([["Y", "N"], [0, 1], ["low", "mid", "high", "rare"], ["Play", "Don't Play"]])
+    frame = pd.DataFrame(columns | {random.choice(["y", "class", "Label"]): random.choices(classes, k=rows)})
+    assume(frame.iloc[:, :-1].ne("").any(axis=1).all())
+    from_file, from_frame = sheetgain.analyze(write_csv("a.csv", rows_of(frame))), sheetgain.analyze(frame)
+    assert from_file.entropy == from_frame.entropy
+    assert from_file.ranking.equals(from_frame.ranking)
 
 
 def test_files_that_cannot_be_read():

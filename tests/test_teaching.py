@@ -83,6 +83,18 @@ def test_exercises_take_the_options_of_build(source, options):
     assert sheetgain.audit(key_of(files[0])) == []
 
 
+def test_zeros_short_figures_and_moved_rows():
+    [path] = sheetgain.exercise(TENNIS, "class", given="counts")["files"]
+    zeros = edited(path, dict.fromkeys(to_fill(path), 0), "zeros.xlsx")
+    book = openpyxl.load_workbook(edited(path, answers(path), "moved.xlsx"))
+    book["Working"].insert_rows(6)
+    book.save("moved.xlsx")
+    marked = sheetgain.grade("class", [zeros, "moved.xlsx", edited(path, answers(path, 2), "short.xlsx")], "marks.xlsx")
+    assert marked[0]["score"] < 0.2
+    assert marked[1]["score"] is None and "inserted or deleted" in marked[1]["remarks"][0]
+    assert "Too few decimals" in Stored("marks.xlsx").text("Mistakes")
+
+
 def test_nodes_may_be_worked_in_any_order():
     files = sheetgain.exercise(TENNIS, "class", copies=6, tree=True, max_depth=2, rows=40)["files"]
     path = next(path for path in files if Stored(path).text().count("Further node") == 2)

@@ -175,6 +175,14 @@ def test_predict_says_when_it_stops_early(recalculated):
     assert "Humidity is blank or was never seen" in results[1].text("Predict")
 
 
+def test_new_rows_from_a_file_all_keep_their_places():
+    analysis = sheetgain.analyze(short("0:N 3+:YY 1:N 2:N"), tree=True)
+    Path("new.csv").write_text("f,note\n3+,a\n0,b\n,c\n")
+    assert analysis.predict("new.csv") == ["Y", "N", "N"]
+    with pytest.raises(InputError, match="no feature “g”"):
+        analysis.predict({"g": 1})
+
+
 def test_held_out_rows_are_scored():
     held_out = table(TENNIS)[:4].assign(PlayTennis=["No", "Yes", "Yes", "Maybe"])
     held_out.to_csv("test.csv", index=False)

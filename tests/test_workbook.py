@@ -37,7 +37,8 @@ import sheetgain
 from sheetgain.workbook import formulas
 
 EXCEL_2007 = (
-    "ABS AND AVERAGE CHIDIST CHOOSE COUNT COUNTA COUNTIF COUNTIFS DAY EXACT EXP FIND IF INDEX ISERROR ISNUMBER LEFT "
+    "ABS AND AVERAGE CHIDIST CHOOSE COUNT COUNTA COUNTIF COUNTIFS DAY EXACT EXP FIND HOUR IF INDEX INT ISERROR "
+    "ISNUMBER LEFT MINUTE "
     "LEN LOG LOWER MATCH MAX MID MIN MONTH N OR RIGHT ROUND SUBSTITUTE SUM SUMIF SUMIFS SUMPRODUCT SUMXMY2 TRIM YEAR"
 ).split()
 
@@ -71,6 +72,9 @@ def test_the_status_tells_the_four_states_apart(recalculated):
     binned = build(GOLF, "binned.xlsx", bins="humidity=70,80", ignore="temperature")
     counts = build(CASES / "weather_counts.csv", "counts.xlsx", counts=True)
     long = build(random_table(0, rows=400), "long.xlsx")
+    pooled = build(short("a:YYYN b:NNNY r:YY s:Y t:N u:NN"), "pooled.xlsx", min_support=3)
+    fitted = build(short("1.5:Y 2:Y 6:N 8.5:N"), "fitted.xlsx", bins="width:2")
+    shallow = build(TENNIS, "shallow.xlsx", tree=True, working_depth=1)
     row = {"Data!B16": "Rain", "Data!C16": "Hot", "Data!D16": "High", "Data!E16": "Weak"}
     cases = [
         (tennis, {}, PASS),
@@ -102,6 +106,11 @@ def test_the_status_tells_the_four_states_apart(recalculated):
         (counts, {"Data!B5": "天气", "Data!C5": "晴", "Data!D5": 1}, EDITED),
         (counts, {"Data!B5": "天气", "Data!C5": "雪", "Data!D5": 1}, REBUILD),
         (counts, {"Data!B5": "风", "Data!C5": "晴", "Data!D5": 1}, REBUILD),
+        (tennis, {"Working!C52": 0.9}, FAILED),
+        (tennis, {"Summary!C7": 0.9}, FAILED),
+        (pooled, {"Data!B12": "r"}, REBUILD),
+        (fitted, {"Data!B5": 100}, REBUILD),
+        (shallow, {"Data!C2": "Cool", "Data!C7": "Hot"}, REBUILD),
         (long, {"Data!F2": "k0", "Data!F3": "k1", "Data!F4": "k2"}, REBUILD),
     ]
     paths = [edited(built["workbook"], changes, f"case{i}.xlsx") for i, (built, changes, _) in enumerate(cases)]
@@ -115,7 +124,7 @@ def test_the_status_tells_the_four_states_apart(recalculated):
 @both_programs
 def test_every_label_counts_literally(recalculated):
     repeats = [label for i, label in enumerate(AWKWARD) for _ in range(1 + i % 3)]
-    frame = pd.DataFrame({"f": repeats, "plain": ["<=30", ">40", "=x"] * (len(repeats) // 3), "y": repeats[::-1]})
+    frame = pd.DataFrame({"f": repeats, "plain": (["<=30", ">40", "=x"] * 99)[: len(repeats)], "y": repeats[::-1]})
     options = {"categorical": "f,y", "missing_values": ""}
     maps = [build(frame, "all.xlsx", **options), build(frame[:20], "cart.xlsx", method="cart", tree=True, **options)]
     maps += [

@@ -22,6 +22,7 @@ class Grouped(Column):
     source: Column
     edges: tuple[float, ...] = ()  # a bin includes its upper edge
     common: tuple[int, ...] = ()  # the source's codes that keep a branch; the last branch pools the rest
+    fitted: bool = True  # whether the groups were drawn from the data, not given by the user
 
     def regrouped(self, source: Column) -> "Grouped":
         """Other rows of the source column, in these groups."""
@@ -93,7 +94,9 @@ def _binned(feature: Column, rule: str, sizes: Array) -> Grouped:
     edges = np.unique(as_written(edges))
     ends = ["−∞", *map(feature.show, edges), "∞"]
     labels = tuple(f"({low}, {high}{')' if high == '∞' else ']'}" for low, high in pairwise(ends))
-    bins = Grouped(feature.name, feature.codes, labels, labels, source=feature, edges=tuple(edges.tolist()))
+    bins = Grouped(
+        feature.name, feature.codes, labels, labels, source=feature, edges=tuple(edges.tolist()), fitted=bool(count)
+    )
     return bins.regrouped(feature)
 
 

@@ -18,7 +18,7 @@ from sheetgain.reading import limits
 from sheetgain.reading.dataset import MISSING, Column, Dataset
 from sheetgain.reading.matching import read_like
 from sheetgain.reading.numbers import parse_number
-from sheetgain.reading.table import Table
+from sheetgain.reading.sources import Source
 from sheetgain.text import fold, pick
 from sheetgain.wording import brief, say
 
@@ -61,28 +61,40 @@ class Result:
         return ["gini_index", *["gini_decrease"] * bool(wanted)]
 
     @property
+    def reported(self) -> list[str]:
+        """The quantities of a ranking."""
+        return [*self.quantities, *["chi_square", "p_value"] * self.options.chi_square]
+
+    @property
     def kept(self) -> list[str]:
         """The features that pass `top` and `threshold`, best first."""
         leading = (self.root.splits[i] for i in self.root.order[: self.options.top])
         least = (self.options.threshold or 0) - TOLERANCE
         return [split.feature.name for split in leading if split.scores.improvement >= least]
 
-    def stops(self, table: Table, *also: Column) -> tuple[list[Node], list[Column]]:
-        """The node where each of a table's rows stops, and the table's columns that are `also` wanted."""
-        sources = [source_of(feature) for feature in tree.used_features(self.root, self.splitter.features)]
-        columns, size = read_like(table, [*sources, *also], self.options)
-        return tree.descend(self.root, dict(zip(sources, columns, strict=False)), size), columns[len(sources) :]
+    @property
+    def _read_by_the_tree(self) -> list[Column]:
+        return [source_of(feature) for feature in tree.used_features(self.root, self.splitter.features)]
 
-    def tested(self, table: Table) -> "Result":
+    def predictions(self, source: Source) -> list[str]:
+        sources = self._read_by_the_tree
+        columns, size = read_like(source, sources, self.options)
+        stops = tree.descend(self.root, dict(zip(sources, columns, strict=True)), size)
+        return [self.dataset.target.labels[node.majority] for node in stops]
+
+    def tested(self, source: Source, name: str) -> "Result":
         """The same, with the tree scored on held-out rows."""
-        stops, [truth] = self.stops(table, self.dataset.target)
+        sources, notes = self._read_by_the_tree, list(self.notes)
+        (*columns, truth), size = read_like(source, [*sources, self.dataset.target], self.options, notes)
+        stops = tree.descend(self.root, dict(zip(sources, columns, strict=True)), size)
         known = truth.codes != MISSING
         if not known.any():
-            raise InputError(say("error.no_rows", file=table.origin.name))
+            raise InputError(say("error.no_rows", file=name))
         matrix = np.zeros((truth.size + 1, truth.size))
         np.add.at(matrix, (np.maximum(truth.codes, -1)[known], np.array([stop.majority for stop in stops])[known]), 1)
-        notes = [say("note.test_no_class", count=int((~known).sum()))] * (not known.all())
-        return replace(self, held_out=HeldOut(table.origin.name, matrix), notes=(*self.notes, *notes))
+        counts = {"note.test_no_class": int((~known).sum()), "note.test_unseen": int(matrix[-1].sum())}
+        notes += [say(key, count=count) for key, count in counts.items() if count]
+        return replace(self, held_out=HeldOut(name, matrix), notes=tuple(notes))
 
 
 def analyse(dataset: Dataset, options: Options) -> Result:

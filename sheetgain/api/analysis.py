@@ -10,10 +10,8 @@ from sheetgain.analysis import tree
 from sheetgain.analysis.result import Result, analyse
 from sheetgain.api import display
 from sheetgain.errors import InputError
-from sheetgain.options import Options
-from sheetgain.reading.sources import FilePath, Source, open_table
-from sheetgain.reading.table import Table
-from sheetgain.text import find
+from sheetgain.reading.sources import FilePath, Source
+from sheetgain.text import clean, find, pick
 from sheetgain.wording import language, say
 from sheetgain.workbook.build import describe, finish
 from sheetgain.workbook.layout import Layout, lay_out
@@ -38,7 +36,7 @@ def analyze(source: Source, target: str | None = None, *, test: "Source | None" 
             raise InputError(say("error.needs", option="--test", other="--tree"))
         result = analyse(dataset, settings)
         if test is not None:
-            result = result.tested(_new_rows(test, settings))
+            result = result.tested(test, next((clean(path.name) for path in paths_among(test)), "DataFrame"))
     return Analysis(result, paths_among(source, test))
 
 
@@ -55,7 +53,7 @@ class Analysis:
 
         root = self._result.root
         splits = [root.splits[i] for i in root.order]
-        names = dict.fromkeys(["gain", *display.quantities(self._result)])
+        names = dict.fromkeys(["gain", *self._result.reported])
         columns: dict[str, Any] = {name: [split.scores.of(name) for split in splits] for name in names}
         if any(split.threshold is not None for split in splits):
             columns["threshold"] = pd.array([split.threshold for split in splits], float)
@@ -123,9 +121,10 @@ class Analysis:
                 import pandas as pd
 
                 blanks = [f.name for f in result.splitter.features if find(f.name, list(map(str, rows))) is None]
+                if rows and len(blanks) == len(result.splitter.features):
+                    pick(str(next(iter(rows))), blanks, "word.feature")  # names the nearest feature
                 return self.predict(pd.DataFrame([{**dict.fromkeys(blanks), **rows}]))[0]
-            stops, _ = result.stops(_new_rows(rows, result.options))
-            return [result.dataset.target.labels[node.majority] for node in stops]
+            return result.predictions(rows)
 
     def to_excel(self, output: Output, *, force: bool = False) -> dict[str, Any]:
         """Write the workbook to a path or a binary stream, and return the map of it that `build --json` prints.
@@ -200,11 +199,6 @@ def paths_among(*sources: object) -> list[Path]:
 
 def name_of(output: Output) -> str | None:
     return os.fspath(output) if isinstance(output, str | os.PathLike) else None
-
-
-def _new_rows(source: Source, options: Options) -> Table:
-    """Another file is spelt as the first was, but has its own sheets and ranges."""
-    return open_table(source, Options(encoding=options.encoding, target=options.target))
 
 
 def _plain(number: float) -> float:

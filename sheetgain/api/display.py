@@ -10,10 +10,6 @@ from sheetgain.wording import brief, listed, say
 MOST_FEATURES, MOST_LINES = 50, 300
 
 
-def quantities(result: Result) -> list[str]:
-    return [*result.quantities, *["chi_square", "p_value"] * result.options.chi_square]
-
-
 def heading(result: Result) -> str:
     root, name = result.root, "gini" if result.options.gini else "entropy"
     impurity = getattr(result.splitter.conventions, name)(root.counts)
@@ -26,11 +22,11 @@ def ranking_table(result: Result) -> list[list[str]]:
     """A header, then the leading features."""
     root, options, kept = result.root, result.options, set(result.kept)
     has_cuts = any(split.searched for split in root.splits)
-    header = [say("ranking.rank"), say("word.feature_header"), *(say(f"quantity.{q}") for q in quantities(result))]
+    header = [say("ranking.rank"), say("word.feature_header"), *(say(f"quantity.{q}") for q in result.reported)]
     rows = [header + [say("display.split")] * has_cuts + [say("summary.selection")] * options.selects]
     for i in root.order[: max(MOST_FEATURES, options.top or 0)]:
         split, rank = root.splits[i], root.ranks[i]
-        values = (split.scores.of(quantity) for quantity in quantities(result))
+        values = (split.scores.of(quantity) for quantity in result.reported)
         row = [f"{rank}{'=' * (root.ranks.count(rank) > 1)}", brief(split.feature.name)]
         row += [f"{value:.4f}" if value == value else say("word.undefined") for value in values]
         row += [brief(split.branches[0].branch) * split.searched] * has_cuts

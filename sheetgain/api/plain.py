@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from functools import partial
+from numbers import Real
 
 from sheetgain import measures
 from sheetgain.errors import InputError
@@ -50,4 +51,4 @@ def _table(feature: Labels, classes: Labels, base: float) -> measures.Array:
 def _comparable(labels: Labels) -> list[Hashable]:
     """No NaN equals another, so each would be a label of its own."""
     items = labels.tolist() if hasattr(labels, "tolist") else labels
-    return [None if isinstance(label, float) and label != label else label for label in items]
+    return [None if isinstance(label, Real) and label != label else label for label in items]

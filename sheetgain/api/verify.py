@@ -1,7 +1,6 @@
 """`check` and `audit`."""
 
 import math
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from html import escape
@@ -17,7 +16,7 @@ from sheetgain.checking.report import Report
 from sheetgain.checking.verdicts import Judged
 from sheetgain.errors import InputError
 from sheetgain.options import Options
-from sheetgain.reading.sources import FilePath, Source, as_spreadsheet
+from sheetgain.reading.sources import FilePath, Source
 from sheetgain.wording import brief, language, say
 from sheetgain.workbook.loading import load
 from sheetgain.workbook.returned import Returned
@@ -35,8 +34,7 @@ def check(
         typed = [parse_claim(text) for text in ([claim] if isinstance(claim, str) else claim)]
         listed: list[Claim] = [*(read_claims(claims) if claims is not None else ()), *typed]
         if claims is None and not typed:
-            book = as_spreadsheet(source)
-            filled = Returned.within(Path(source), book) if book and isinstance(source, str | os.PathLike) else None
+            filled = Returned.find(source)
             if not filled or "figures" not in filled.record:
                 raise InputError(say("error.no_claims"))
             listed = answers_in(filled)

@@ -11,7 +11,7 @@ from sheetgain.reading.columns import spelling
 from sheetgain.reading.sources import Source
 from sheetgain.reading.table import Fault
 from sheetgain.text import clean
-from sheetgain.wording import brief, say
+from sheetgain.wording import brief, say, translations
 from sheetgain.workbook import engine
 from sheetgain.workbook.build import agree, describe
 from sheetgain.workbook.data import LAST_ROW, SPARE_ROWS
@@ -112,9 +112,10 @@ def _constants(workbook: Returned) -> Iterator[Finding]:
     record = workbook.record
     free = {record["settings"].get(name) for name in _FREE_SETTINGS}
     free |= {placed.answer.address for placed in workbook.figures.values() if placed.answer}
+    to_type_in = [*translations("sheet.claims"), *translations("sheet.predict")]
     for recorded, kind in (("python", "check_value"), ("label", "label"), ("input", "setting")):
         for cell, was in _recorded(workbook, recorded):
-            if recorded == "input" and (cell.address in free or cell.sheet == say("sheet.claims")):
+            if recorded == "input" and (cell.address in free or cell.sheet in to_type_in):
                 continue
             now = workbook.stored(cell)
             # Python's value must stay a value: a formula that copies the figure would always agree with it.
@@ -122,11 +123,11 @@ def _constants(workbook: Returned) -> Iterator[Finding]:
             if formula and formula.removeprefix("=").rstrip("()") == str(was).upper():
                 continue  # LibreOffice saves a boolean as a formula
             if formula or not _unchanged(now, was):
-                kind = "data" if cell.sheet == say("sheet.counts") and recorded == "input" else kind
+                found = "data" if cell.sheet in translations("sheet.counts") and recorded == "input" else kind
                 text = say(
-                    f"audit.{kind}_changed", now=brief(clean(formula or spelling(now))), was=brief(spelling(was))
+                    f"audit.{found}_changed", now=brief(clean(formula or spelling(now))), was=brief(spelling(was))
                 )
-                yield Finding(kind, cell.address, text)
+                yield Finding(found, cell.address, text)
 
 
 def _unchanged(now: Any, was: Any) -> bool:

@@ -53,9 +53,10 @@ class Typed:
             return None
         if slash:
             return cls(parts[0] / parts[-1], 1e-9)
-        digits, _, exponent = text.lower().rstrip("% ").partition("e")
-        typed = re.search(r"[.,](\d+)$", digits)
-        places = len(typed[1] if typed else "") + 2 * text.endswith("%") - int(exponent or 0)
+        decimals_typed, exponent = re.search(r"[.,](\d+)", text), re.search(r"[eE]([-+]?\d{1,3})", text)
+        places = (
+            len(decimals_typed[1] if decimals_typed else "") + 2 * ("%" in text) - int(exponent[1] if exponent else 0)
+        )
         return cls(parts[0], 10.0 ** -min(max(places, decimals), 9))
 
 
@@ -136,6 +137,9 @@ def answers_in(workbook: Returned) -> list[Claim]:
     cells = {name: placed.answer for name, placed in workbook.figures.items() if placed.answer}
     if not cells:
         raise InputError(say("error.no_answer_column", file=workbook.name))
+    sheet = next(iter(cells.values())).sheet
+    if workbook.has_moved(sheet, [label for label in workbook.record["cells"][sheet]["label"] if label[1] == 0]):
+        raise InputError(say("error.moved", file=workbook.name))
     return [
         Claim(cell.address, name.quantity, text, name.node, name.feature or "", name.branch or "", name.label or "")
         for name, cell in cells.items()

@@ -80,7 +80,7 @@ class _Reader:
 
     def _tidy(self, chunk: list[RawColumn], target: int, *, last: bool) -> Iterator[list[RawColumn]]:
         if self.table.tidy and len(chunk[0].codes):
-            keep = data_rows(chunk, chunk[target], last, self.left_out)
+            keep = data_rows(chunk, chunk[target], last, self.left_out, guessing=not self.options.range)
             chunk = chunk if keep.all() else take(chunk, keep)
         if len(chunk[0].codes):
             if not self.last_row:

@@ -99,6 +99,10 @@ class Typist:
         marks = {text for text in texts if len(text) == 1 and narrow(text) in MARKS}
         # Beside labels such as + or >9, a lone mark is one more label. Beside words or plain numbers it is not.
         others = (narrow(text) for text in texts if text and text not in marks)
+        unknown = {text for text in texts if narrow(text).casefold() in NO_NUMBER}
+        numbers = [narrow(text) for text in texts if text and text not in unknown]
+        if numbers and all(PLAIN.fullmatch(text) for text in numbers):
+            return {"", *unknown}
         symbolic = marks and any(not any(map(str.isalpha, text)) and not _is_plain(text) for text in others)
         return {""} if symbolic else {"", *marks}
 
@@ -139,7 +143,8 @@ class Typist:
         absent = {code for code, text in texts.items() if not text or self._is_marker(text, NO_NUMBER)}
         texts = {code: text for code, text in texts.items() if code not in absent and any(map(str.isdigit, text))}
         only_words = not texts and all(isinstance(value, str) for value in values.values())
-        if not must and (only_words or any(map(CODE.fullmatch, texts.values()))):
+        fractions = any(re.search(r"[.,]\d*[1-9]", spelling(value)) for value in list(values.values())[:100])
+        if not must and (only_words or (any(map(CODE.fullmatch, texts.values())) and not fractions)):
             return None
 
         decimal, decimal_doubt = self._decimal(texts)
@@ -176,9 +181,12 @@ class Typist:
         """The decimal mark, and a value that leaves it in doubt, if any does."""
         if self.options.decimal:
             return self.options.decimal, None
-        marks = decimal_marks(texts.values()) or self.marks
-        if len(marks) == 1:
+        own = decimal_marks(texts.values())
+        marks = own or self.marks
+        if len(marks) == 1 and (own or self.decimal in (None, *marks)):
             return min(marks), None
+        if marks == {"comma"}:  # other columns' commas may be lists, so they do not make thousands of 1.200
+            return "comma", next((code for code, text in texts.items() if "." in text and parse_number(text)), None)
         unsure = "," if self.decimal and not marks else ",."
         doubts = (code for code, text in texts.items() if set(unsure) & set(text) and parse_number(text) is not None)
         return "point", next(doubts, None)

@@ -65,6 +65,10 @@ class Origin:
     range: str = ""
     sha256: str = ""
 
+    @property
+    def is_file(self) -> bool:
+        return bool(self.sha256)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

@@ -27,8 +27,11 @@ _SHAPES = [
 ]
 
 
-def parse_date(text: str, order: str = "dmy") -> tuple[datetime, str] | None:
-    """The date in narrowed text, with its number format. `order` matters only for dates like 01/02/2024."""
+def parse_date(text: str, order: str = "dmy") -> tuple[datetime | timedelta, str] | None:
+    """The date or time in narrowed text, with its number format. `order` matters only for dates like 01/02/2024."""
+    if clock := re.fullmatch(r"(\d\d?):([0-5]\d)(?::([0-5]\d))?", text, re.ASCII):
+        hours, minutes, seconds = (int(part or 0) for part in clock.groups())
+        return timedelta(hours=hours, minutes=minutes, seconds=seconds), "[h]:mm" + ":ss" * bool(clock[3])
     found = next(((match, shown) for shape, shown in _SHAPES if (match := shape.fullmatch(text))), None)
     if not found:
         return None

@@ -74,7 +74,7 @@ def _decode(data: bytes, encoding: str | None, name: str) -> tuple[str, str]:
             raise InputError(say("error.wrong_encoding", file=name, encoding=brief(encoding))) from None
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.6).best()
     if match is None:
         raise InputError(say("error.not_text", file=name))
     return str(match), match.encoding

@@ -79,37 +79,34 @@ def is_word(cell: Any) -> bool:
 
 
 def find_header(grid: Grid) -> Header | None:
-    """The row with the most names before the data begins. A name is a word that its column does not repeat."""
+    """Of the rows down to the first full one, that with the most names: words that their column does not repeat."""
     start = next((r for r, row in enumerate(grid) if not all(map(is_blank, row))), len(grid))
     width = max(map(len, grid[start : start + HEAD]), default=0)
-    depth = max(20, min(HEAD, 20_000 // max(width, 1)))
-    rows = [_Row(row) for row in grid[start : start + depth]]
+    rows = [_Row(row) for row in grid[start : start + max(20, min(HEAD, 20_000 // max(width, 1)))]]
     heights = Counter(c for row in rows for c in row.cells)
     tallest = max(heights.values(), default=0)
     used = [c for c in range(width) if heights[c] * 4 > tallest]
     if len(used) < 2:
         used = [c for c in range(width) if heights[c] > 1]
-    if len(used) < 2 and (len(rows) < 2 or len(rows[0].cells) < 2):
-        return _lone_header(rows, start)
+    if len(used) < 2 and (not rows or len(rows[0].cells) < 2):
+        return None
 
     lead: list[int] = []
-    sure = False
     for r, row in enumerate(rows[:LEAD]):
         row.judge(rows[: max(r - 1, 0)] + rows[r + 1 :])  # the row above may be part of the same header
-        sure = len(row.cells.keys() & used) * 2 > len(used) and row.is_data
-        if sure and any(len(rows[above].names) > 1 or len(used) == 2 for above in lead if rows[above].names):
-            break
-        if sure:  # data with no names above it, unless its numbers are the names
-            if len(row.cells) > len(row.names) and not row.novel_numbers(rows[r + 1 :]):
+        if not row.cells or row.is_remark(rows[r + 1 :]):
+            continue
+        if row.is_data and len(row.cells.keys() & used) * 2 > len(used):
+            if not any(len(rows[above].names) > (len(used) > 2) for above in lead):
                 raise InputError(say("error.no_header", row=start + r + 1))
-            lead = [r]
             break
-        if row.cells:
-            lead.append(r)
-    lead = [r for r in lead if not rows[r].is_remark] or lead
+        lead.append(r)
+        # pandas and R leave the corner of a header blank.
+        if row.cells.keys() >= set(used[1:]) and len(set(row.keys.values())) == len(row.keys):
+            break
     if not lead:
         return None
-    at = _likeliest(rows, lead, sure)
+    at = max(lead, key=lambda r: (len(rows[r].cells) * 2 >= len(used), rows[r].likeness, len(rows[r].cells)))
 
     top, last = at, at
     names = {c: spelling(cell) for c, cell in rows[at].cells.items()}
@@ -134,7 +131,9 @@ def find_header(grid: Grid) -> Header | None:
     if beside := [letter(c) for c in sorted(filled) if c not in columns]:
         notes.append(say("note.beside", columns=listed(beside)))
     _refuse_neighbours(columns, names, body)
-    return Header(start + top, start + last + 1, {c: names.get(c, "") for c in columns}, tuple(notes), sure)
+    return Header(
+        start + top, start + last + 1, {c: names.get(c, "") for c in columns}, tuple(notes), _shows_data(body)
+    )
 
 
 def unique_names(names: Sequence[str], places: Sequence[str], notes: list[str]) -> list[str]:
@@ -164,28 +163,39 @@ class _Row:
         self.is_data = False
 
     def judge(self, others: list["_Row"]) -> None:
-        """Find the row's names, and whether it is data: no name stands where numbers or repeated labels do."""
+        """Find the row's names, and whether it is data: mostly numbers and repeated labels, its last cell included."""
+        self.names = {}
         unlike = [row for row in others if row.keys != self.keys]
         if all(map(is_word, self.cells.values())) and len(others) - len(unlike) <= 1 + len(others) // 10:
             others = unlike  # a header may be repeated now and then
-        surprising = False
-        for c, key in self.keys.items():
-            column = [row.keys[c] for row in others if c in row.keys]
-            if is_word(self.cells[c]) and key not in column:
-                self.names[c] = key
-                surprising = surprising or len(set(column)) * 4 <= len(column) * 3 or _mostly_numbers(c, others)
-        self.is_data = not surprising and len(self.names) < len(self.cells)
-
-    def novel_numbers(self, below: list["_Row"]) -> bool:
-        """Whether the last cell is a number that names a column of words, or one that repeats other values."""
-        c = max(self.keys)
-        column = [row.keys[c] for row in below if c in row.keys]
-        return self.keys[c] not in column and len(set(column)) * 2 <= len(column)
+        column: list[Any] = []
+        for c, cell in self.cells.items():
+            column = [row.cells[c] for row in others if c in row.cells]
+            if is_word(cell) and cell not in column:
+                self.names[c] = self.keys[c]
+        # A header may have years for names, but then it ends in something that the classes below do not repeat.
+        ends_in_a_name = bool(self.keys) and (c in self.names or (cell not in column and _repeats(column)))
+        self.is_data = len(self.names) * 2 < len(self.cells) and not ends_in_a_name
+        self.is_data = self.is_data and not any(_mostly_numbers(c, others) for c in self.names)
 
     @property
-    def is_remark(self) -> bool:
-        first = narrow(spelling(next(iter(self.cells.values()))))
-        return len(self.cells) <= 2 and (first.endswith(":") or first.startswith("# "))
+    def likeness(self) -> int:
+        """How much like a header it is."""
+        return len(set(self.names.values())) - sum(not is_word(cell) for cell in self.cells.values())
+
+    def is_remark(self, below: list["_Row"]) -> bool:
+        """A title or a line like `Source: …`, which beside a narrow table can fill as many cells as its header."""
+        texts = [narrow(spelling(cell)) for cell in self.cells.values()]
+        filled = [r for r, row in enumerate(below) if row.cells]
+        if len(texts) > 2 or len(filled) < 3:
+            return False
+        if texts[0].endswith(":") or texts[0].startswith("# "):
+            return True
+        after = below[filled[0]]
+        after.judge(below[filled[0] + 1 :])
+        heads = len(after.names) == len(after.cells) > 1 and _shows_data(below[filled[0] + 1 :])
+        sentence = all(" " in text for text in texts) and not re.search(r"\d", "".join(after.names.values()))
+        return heads and (filled[0] > 0 or sentence or not all(map(is_word, texts)))
 
     def completes(self, upper: "_Row", used: list[int]) -> bool:
         """Whether this is the lower row of a header, naming the columns under a group."""
@@ -205,8 +215,10 @@ class _Row:
         others = [cell for c, cell in self.cells.items() if c not in self.names]
         if not self.cells or not below or any(fold(spelling(cell)) not in NO_NUMBER for cell in others):
             return False
-        bracketed = all(key[:1] + key[-1:] in ("()", "[]") for key in self.names.values())
-        return bracketed or any(_mostly_numbers(c, below) for c in self.names)
+        bare = {c: key for c, key in self.names.items() if key[:1] + key[-1:] not in ("()", "[]")}
+        over_numbers = [c for c, key in bare.items() if _mostly_numbers(c, below) and not re.match("[<>]?[0-9]", key)]
+        # One word over numbers, beside a class that happens to be rare, is a row of data.
+        return len(over_numbers) == len(bare) or len(over_numbers) > 1
 
 
 def _mostly_numbers(c: int, rows: list[_Row]) -> bool:
@@ -214,21 +226,16 @@ def _mostly_numbers(c: int, rows: list[_Row]) -> bool:
     return sum(not is_word(cell) for cell in column) * 2 > len(column)
 
 
-def _lone_header(rows: list[_Row], start: int) -> Header | None:
-    """A header with no rows, so that the message can say so."""
-    if len(rows) == 1 and len(rows[0].cells) > 1:
-        return Header(start, start + 1, {c: spelling(cell) for c, cell in rows[0].cells.items()}, sure=False)
-    return None
+def _repeats(column: list[Any]) -> bool:
+    return len(set(column)) * 4 <= len(column) * 3
 
 
-def _likeliest(rows: list[_Row], lead: list[int], sure: bool) -> int:
-    """The first row with the most names, unless a blank row parts it from an equal that heads the data."""
-    score = {r: (len(set(rows[r].names.values())), len(rows[r].cells)) for r in lead}
-    first, *equals = [r for r in lead if score[r] == max(score.values())]
-    for r in equals if sure else ():
-        if r - 1 not in lead and first + 1 not in lead and sum(row.keys == rows[r].keys for row in rows) == 1:
-            return r
-    return first
+def _shows_data(rows: list[_Row]) -> bool:
+    """Whether some column holds numbers or repeats its labels, as notes do not."""
+    columns = {
+        c: [row.keys[c] for row in rows if c in row.keys] for c in sorted({c for row in rows for c in row.keys})[:50]
+    }
+    return any(_repeats(column) or _mostly_numbers(c, rows) for c, column in columns.items())
 
 
 def _combined(upper: _Row, lower: _Row) -> dict[int, str]:

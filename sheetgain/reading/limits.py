@@ -14,4 +14,4 @@ MAGNITUDE = 1e100
 
 # Past these, rows give way to count tables: it is what the formula engine takes, and a worksheet holds.
 DATA_CELLS = 2_500_000
-DATA_ROWS = 500_000
+DATA_ROWS = 1_000_000

@@ -5,23 +5,43 @@ from dataclasses import replace
 
 import numpy as np
 
+from sheetgain.errors import InputError
 from sheetgain.options import Options
 from sheetgain.reading.body import LeftOut, data_rows
 from sheetgain.reading.columns import Typist, spelling
 from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.reading.numbers import parse_number, show_number
-from sheetgain.reading.table import RawColumn, Table, join, take
-from sheetgain.text import narrow, pick
+from sheetgain.reading.sources import Source, open_table
+from sheetgain.reading.table import RawColumn, join, take
+from sheetgain.text import find, narrow, pick
+from sheetgain.wording import say
 
 UNSEEN = -2
 
 
-def read_like(table: Table, columns: Sequence[Column], options: Options) -> tuple[list[Column], int]:
-    """The table's columns of the same names, with the same codes for the same labels, and its number of rows."""
+def read_like(
+    source: Source, columns: Sequence[Column], options: Options, notes: list[str] | None = None
+) -> tuple[list[Column], int]:
+    """The source's columns of the same names, with the same codes for the same labels, and its number of rows.
+
+    With `notes`, the last column is the class, and totals and remarks are left out and noted.
+    Without, only blank rows are, so that each prediction lines up with its row.
+    """
+    spelt = Options(encoding=options.encoding, target=columns[-1].name if columns else None)
+    table = open_table(source, spelt, fixed=True)
+    if any(find(column.name, table.names) is None for column in columns):  # the header is not the first row
+        table = open_table(source, spelt)
     places = [pick(column.name, table.names, "word.column") for column in columns]
-    raws = join(list(table.chunks))
-    if table.tidy and places:
-        raws = take(raws, data_rows(raws, raws[places[-1]], True, LeftOut()))
+    chunks = list(table.chunks)
+    if not chunks:
+        raise InputError(say("error.no_rows", file=table.origin.name))
+    raws = join(chunks)
+    if table.origin.is_file and notes is not None:
+        left_out = LeftOut()
+        raws = take(raws, data_rows(raws, raws[places[-1]], True, left_out))
+        notes += [f"{table.origin.name}: {note}" for note in (*table.notes, *left_out.notes())]
+    elif table.origin.is_file:
+        raws = take(raws, ~np.all([raw.blank[raw.codes] for raw in raws], 0))
     typist = Typist(options, [], table.decimal)
     typist.study(raws)
     return [_like(column, raws[place], typist) for column, place in zip(columns, places, strict=True)], len(

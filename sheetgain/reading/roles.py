@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -102,9 +103,16 @@ def classes(raw: RawColumn, times: Array | None, typist: Typist, *, asked: bool)
     name = brief(target.name)
     if not target.size:
         raise InputError(say("error.no_classes", column=name))
+    quiet, numbers = replace(typist, notes=[]), None
+    with suppress(InputError):  # a stray word among numbers is one more class
+        numbers = None if asked else quiet.numeric(raw)
+    if numbers and numbers.numbers is not None and not numbers.date_format and numbers.size < target.size:
+        typist.notes.append(say("note.same_number", column=name))  # such as 1 and 1.0
+        values = np.append(numbers.numbers, np.nan)
+        target = quiet.categorical(replace(raw, values=values, codes=numbers.codes.astype(int) % len(values)), times)
     rows = len(raw.codes) if times is None else times.sum()
     many = target.size > 30 or (target.size > 5 and target.size * 2 > rows)
-    if many and not asked and Typist(typist.options, [], typist.decimal, typist.marks).numeric(raw):
+    if many and not asked and quiet.numeric(raw):
         raise InputError(say("error.numeric_target", column=name, count=target.size))
     if target.size > limits.CLASSES:
         raise InputError(say("error.many_classes", column=name, count=target.size, limit=limits.CLASSES))

@@ -134,12 +134,12 @@ def read_spreadsheet(book: Spreadsheet, origin: Origin, options: Options, *, fix
     """`fixed` takes the first sheet, its first row as the header and every other row as data."""
     chosen = _choose(book, _candidates(book, replace(options, range="A:XFD") if fixed else options, fixed), options)
     grid, header = chosen.grid, chosen.header
-    # Merges were filled downwards to find the table. Within its rows they are filled across too.
     inside = [area for area in chosen.merges if header.body <= area.top < min(chosen.end, len(grid))]
     for area in inside:
-        if sum(not is_blank(cell) for cell in grid[area.top]) > 1:
-            for row in grid[area.top : area.bottom + 1]:
-                row[area.left : area.right + 1] = row[area.left : area.left + 1] * len(row[area.left : area.right + 1])
+        cells = grid[area.top][area.left : area.left + 1]
+        alone = sum(not is_blank(cell) for cell in grid[area.top]) < 2  # a note across the table stays one cell
+        for row in [] if alone and area.left < area.right else grid[area.top : area.bottom + 1]:
+            row[area.left : area.right + 1] = cells * len(row[area.left : area.right + 1])
     notes = list(header.notes)
     if inside:
         notes.append(say("note.merged_cells", areas=listed(inside)))
@@ -167,9 +167,6 @@ def _candidates(book: Spreadsheet, options: Options, fixed: bool) -> list[_Candi
     candidates, doubts = [], {}
     for name, sheet, area in places:
         grid, merges = book.grid(sheet)
-        for merge in merges:
-            for row in grid[merge.top + 1 : merge.bottom + 1]:
-                row[merge.left : merge.left + 1] = grid[merge.top][merge.left : merge.left + 1]
         try:
             header = Header.of(grid, area) if area else find_header(grid)
         except InputError as doubt:
@@ -182,7 +179,14 @@ def _candidates(book: Spreadsheet, options: Options, fixed: bool) -> list[_Candi
         if header and any(header.names.values()):
             candidates.append(_Candidate(sheet, grid, merges, header, end, name))
     if doubts and not any(candidate.has(options.target) for candidate in candidates):
-        sheets = [*doubts, *(clean(candidate.sheet) for candidate in candidates if candidate.header.sure)]
+        sheets = [
+            *doubts,
+            *(
+                clean(candidate.sheet)
+                for candidate in candidates
+                if candidate.header.sure or len(candidate.header.names) > 2
+            ),
+        ]
         raise InputError(say("error.choose_sheet", names=listed(sheets))) if sheets[1:] else doubts[sheets[0]]
     return candidates
 

@@ -8,7 +8,8 @@ import numpy as np
 from sheetgain.errors import InputError
 from sheetgain.measures import Array
 from sheetgain.options import Options
-from sheetgain.reading.body import LeftOut
+from sheetgain.reading import limits
+from sheetgain.reading.body import LeftOut, is_total
 from sheetgain.reading.columns import Typist, spelling
 from sheetgain.reading.dataset import MISSING, Column, Dataset, Origin, first_seen
 from sheetgain.reading.numbers import show_number
@@ -71,12 +72,17 @@ def from_pairs(pairs: dict[int, Pairs], roles: Roles, typist: Typist, left_out: 
 def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, origin: Origin) -> Dataset:
     """A table of feature, value and a column per class."""
     options: Options = typist.options
-    if len(columns) > 3 and fold(columns[-1].name) in ("total", "sum", "rows", "合计", "总计", "样本数"):
-        typist.notes.append(say("note.total_column", column=columns.pop().name))
-    if len(columns) < 3:
+    # With a column of classes and one of counts, or with no column of features, the figures would be nonsense.
+    if len(columns) < 4 or fold(columns[2].name) in ("class", "label", "target", "类别"):
         raise InputError(say("error.counts_shape"))
     counts = np.nan_to_num([amounts(raw, typist, blank_is_zero=True).floats for raw in columns[2:]]).T
-    sums = [i for i in range(len(counts)) if fold(spelling(columns[1][i])) in ("total", "合计", "总计", "小计")]
+    adds_up = np.allclose(counts[:, :-1].sum(1), counts[:, -1])
+    if is_total(columns[-1].name) or (
+        adds_up and fold(columns[-1].name) in ("n", "rows", "count", "all", "样本数") and len(columns) > 4
+    ):
+        typist.notes.append(say("note.total_column", column=columns.pop().name))
+        counts = counts[:, :-1]
+    sums = [i for i in range(len(counts)) if is_total(spelling(columns[1][i]))]
     left_out.add("note.totals", columns[0].rows[sums])
     lines = np.setdiff1d(np.arange(len(counts)), sums)
     (named, values), counts = take(columns[:2], lines), counts[lines]
@@ -96,13 +102,10 @@ def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, ori
     # No line of counts is a single row, so nothing here identifies rows.
     features = usable([(column, np.full(len(column.codes), 2)) for column in features], (), typist.notes)
 
-    headers = RawColumn.of(options.target or say("word.class"), "", [raw.name for raw in columns[2:]], lines)
     labels = tuple(raw.name for raw in columns[2:])
-    target = replace(
-        classes(headers, None, Typist(replace(options, case_sensitive=True, missing_values=("",)), []), asked=True)
-    )
-    if target.labels != labels:
-        raise InputError(say("error.counts_shape"))
+    target = Column(options.target or say("word.class"), np.empty(0, int), labels, labels)
+    if target.size > limits.CLASSES:
+        raise InputError(say("error.many_classes", column=target.name, count=target.size, limit=limits.CLASSES))
     totals = {column.name: tallies[column.name].sum(0) for column in features}
     reference, expected = next(iter(totals.items()))
     for name, total in totals.items():

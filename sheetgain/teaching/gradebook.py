@@ -17,8 +17,8 @@ from sheetgain.workbook.saving import check_output, make_folder, save
 _RECORD = {"kind": "marks", "data": None}
 
 
-def write_gradebook(submissions: Sequence[Submission], absent: Sequence[str], path: Path, *, force: bool) -> Path:
-    """Returns the folder of feedback, which is beside the gradebook."""
+def write_gradebook(submissions: Sequence[Submission], absent: Sequence[str], path: Path, *, force: bool) -> None:
+    """The feedback goes into a folder beside the gradebook."""
     folder = path.with_name(f"{path.stem}-feedback")
     files = {path: finish(_gradebook(submissions, absent), _RECORD)}
     for submission in submissions:
@@ -34,7 +34,6 @@ def write_gradebook(submissions: Sequence[Submission], absent: Sequence[str], pa
         check_output(target, inputs if target.exists() else (), force=force)
     for target, data in files.items():
         save(data, target)
-    return folder
 
 
 def _gradebook(submissions: Sequence[Submission], absent: Sequence[str]) -> Book:

@@ -57,8 +57,8 @@ def handout(layout: Layout, task: Task) -> Book:
             sheet.put(cell, None, "input left")
         elif not isinstance(value, Formula):  # only what is to be filled in looks like an input
             sheet.put(cell, value, look.replace("input", "cell"), number)
-        elif look.startswith("label"):
-            sheet.put(cell, sample, look)
+        elif look.startswith("label"):  # a candidate cut, or a bin
+            sheet.put(cell, layout.book.expected.get(cell, sample), look, number)
         elif _is_given(layout, cell, task):
             sheet.put(cell, layout.book.expected[cell], "cell", number)
         else:

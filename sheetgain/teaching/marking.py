@@ -82,8 +82,8 @@ class Key:
             return spelling(handed_in.value(cell))
 
         sheet = next(iter(figures.values())).sheet
-        if any(typed(Cell(sheet, row, col)) != spelling(text) for row, col, text in self.record["landmarks"]):
-            raise InputError(say("grade.moved"))
+        if handed_in.has_moved(sheet, self.record["landmarks"]):
+            raise InputError(say("error.moved", file=handed_in.name))
 
         # Students take the nodes in their own order, so each section is marked at the path that it states.
         stated = {tuple(name): Cell.at(address) for name, address in self.record["paths"]}
@@ -175,8 +175,7 @@ def _mark(cell: Cell, claim: Judged) -> Mark:
 def read_keys(folder: Path) -> dict[str, Key]:
     keys = {}
     for path in sorted((folder / KEYS if (folder / KEYS).is_dir() else folder).glob("[!~.]*.xlsx")):
-        book = as_spreadsheet(path)
-        if book and (workbook := Returned.within(path, book)) and workbook.record["kind"] == "key":
+        if (workbook := Returned.find(path)) and workbook.record["kind"] == "key":
             keys[workbook.record["id"]] = Key(workbook)
     if not keys:
         raise InputError(say("error.no_keys", folder=clean(str(folder))))
@@ -199,6 +198,8 @@ def mark_all(keys: dict[str, Key], files: Sequence[Path]) -> list[Submission]:
                 submission.remarks.append(say("grade.data_changed", cells=listed(changes, 5)))
         except InputError as error:
             submission.remarks.append(str(error))
+        except Exception as error:  # whatever one file holds, the rest of the class must be marked
+            submission.remarks.append(say("error.unreadable", file=clean(path.name), detail=clean(repr(error))))
     for same in owners.values():
         for submission in same if len(same) > 1 else ():
             submission.remarks.append(
@@ -217,11 +218,14 @@ def _changes(handed_in: Returned) -> list[str]:
 def _match(keys: dict[str, Key], path: Path) -> tuple[Key, Returned]:
     """By the identity on the Record sheet or, if that has been deleted, by the data."""
     book = as_spreadsheet(path)
-    own = book and Returned.within(path, book)
-    if own and own.record["kind"] != "exercise":
+    own = Returned.find(path, book)
+    if book and not own:
+        for key in keys.values():
+            if not _changes(handed_in := Returned(path, book, key.record)):
+                return key, handed_in
+    if not own or own.record["kind"] != "exercise":
         raise InputError(say("grade.not_an_exercise"))
-    for key in [keys[own.record["id"]]] if own and own.record["id"] in keys else () if own else keys.values():
-        handed_in = book and Returned(path, book, key.record)
-        if handed_in and (own or not _changes(handed_in)):
-            return key, handed_in
-    raise InputError(say("grade.no_key" if own else "grade.not_an_exercise"))
+    if own.record["id"] not in keys:
+        raise InputError(say("grade.no_key"))
+    key = keys[own.record["id"]]
+    return key, Returned(path, own.book, key.record)

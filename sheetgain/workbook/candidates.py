@@ -109,6 +109,7 @@ class CandidateTable:
                 elif quantity == "split_info":
                     formula = formulas.entropy_of([(size, whole) for size in sizes])
                 else:
+                    assert quantity == "gain_ratio"
                     formula = formulas.gain_ratio(cells["gain"], cells["split_info"])
                 cells[quantity] = sheet.formula(at, formula, "cell" + " bold" * (quantity == checked[0]), DECIMALS)
                 value = float(getattr(listed.scores, quantity)[i])

@@ -141,13 +141,18 @@ class _Formulas(Counter):
             raise TooManyRows
         return formula
 
-    def _watch_numbers(self, column: Column, cells: str, also: Sequence[tuple[str, Array]] = ()) -> None:
-        """Candidate cuts are fixed when the workbook is built, so any change in a column's numbers may outdate them."""
-        numbers = np.nan_to_num(column.floats) if column.numbers is not None else _numbers_in(column)
-        title = say("checks.numbers", column=brief(column.name))
-        sums = [(f"SUMPRODUCT({cells},{self.data.range(0)})", numbers * self.data.row_numbers), *also]
-        for formula, terms in [(f"SUM({cells})", numbers), *sums]:
+    def _watch_numbers(self, column: Column, place: int) -> None:
+        """Cuts and bins are fixed when the workbook is built, so any change in a column's numbers may outdate them."""
+        numbers = column.floats if column.numbers is not None else _numbers_in(column)
+        cells, values = self.data.range(place), np.nan_to_num(numbers)
+        sums = {
+            f"COUNT({cells})": ~np.isnan(numbers) * 1.0,
+            f"SUM({cells})": values,
+            f"SUMPRODUCT({cells},{self.data.range(0)})": values * self.data.row_numbers,
+        }
+        for formula, terms in sums.items():
             slack = float(np.abs(terms).sum()) * (len(terms) * 2.3e-16 + 1e-14)  # what rounding can do to such a sum
+            title = say("checks.numbers", column=brief(column.name))
             self.ledger.watch(REBUILD, title, formula, math.fsum(terms.tolist()), slack)
 
     def _watch_amounts(self, title: str, cells: str, present: str) -> None:
@@ -156,6 +161,8 @@ class _Formulas(Counter):
 
 class RowCounter(_Formulas):
     """Counts a Data sheet of rows."""
+
+    MOST_WATCHED = 2000  # labels; each costs a pass over the rows
 
     def __init__(self, result: Result, settings: Settings, ledger: Ledger, features: Sequence[Column]) -> None:
         super().__init__(result, settings, ledger)
@@ -200,16 +207,28 @@ class RowCounter(_Formulas):
         for first in range(0, len(classless), 50):
             ledger.watch(REBUILD, say("checks.classless"), "+".join(classless[first : first + 50]), 0)
         ledger.watch(REBUILD, say("checks.out_of_range"), data.out_of_range, 0)
+        # Working that is not shown can change while every count that is shown stays the same.
+        hidden = ledger.partial and (self.result.options.tree or self.result.options.method == "cart")
         for feature in self.features:
-            if feature.numbers is not None:
-                cells = data.range(self.fields[feature].column)
-                also = [(f"COUNT({cells})", (feature.codes != MISSING) * 1.0)]
-                # Where cuts are left out, two rows could swap classes without changing any count that is shown.
-                for code, label in enumerate(self.target.labels[:-1] if ledger.partial else ()):
-                    test = self.target.equal(label)
-                    terms = np.nan_to_num(feature.floats) * (dataset.target.codes == code)
-                    also.append((f"SUMIFS({cells},{data.range(test.column)},{test.criterion})", terms))
-                self._watch_numbers(feature, cells, also)
+            source = source_of(feature)
+            fitted = isinstance(feature, Grouped) and feature.fitted
+            if source.numbers is not None and (fitted or hidden or source is feature):
+                self._watch_numbers(source, self.fields[source].column)
+            elif fitted or hidden:
+                self._watch_labels(source)
+        if ledger.partial:
+            self._watch_labels(dataset.target)
+
+    def _watch_labels(self, column: Column) -> None:
+        """The sum of each row's number times its label's place, which moving a label to any other row changes."""
+        if column.size > self.MOST_WATCHED:
+            return
+        sums = np.bincount(column.codes.astype(int) + 1, self.data.row_numbers, column.size + 1)[1:]
+        scopes = [(Term((self.fields[column].equal(label),), (str(i),), 0),) for i, label in enumerate(column.cells, 1)]
+        for first in range(0, column.size, 50):
+            built = float(sums[first : first + 50] @ np.arange(1, column.size + 1)[first : first + 50])
+            formula = "+".join(map(self._sum, scopes[first : first + 50]))
+            self.ledger.watch(REBUILD, say("checks.labels", column=brief(column.name)), formula, built, built * 1e-14)
 
 
 class LineCounter(_Formulas):
@@ -223,7 +242,10 @@ class LineCounter(_Formulas):
         assert tallies is not None
         self.features = list(map(source_of, features))
         lines = sum(len(feature.codes) for feature in self.features)
-        if lines > self.MOST_LINES or any(feature.date_format for feature in self.features):
+        # One column holds every feature's values, and LibreOffice would take dates and booleans there for numbers.
+        numeric = any(feature.numbers is not None for feature in self.features)
+        booleans = numeric and any(isinstance(cell, bool) for feature in self.features for cell in feature.cells)
+        if lines > self.MOST_LINES or booleans or any(feature.date_format for feature in self.features):
             raise TooManyRows
         self.data = DataSheet(ledger.book, np.arange(1, lines + 1), target.size + 2)
 
@@ -242,10 +264,10 @@ class LineCounter(_Formulas):
         self.values = Column(headers[1], np.concatenate(codes), cells=tuple(values))
         self.fields = dict.fromkeys(self.features, self.data.add(self.values, list(labels.values())))
         counts = np.vstack([tallies[name] for name in names])
-        self.classes = [
-            self.data.add(Column(label, np.arange(lines), numbers=column)).column
-            for label, column in zip(target.labels, counts.T, strict=True)
-        ]
+        pairs = zip(target.labels, counts.T, strict=True)
+        self.counts_by_class = [Column(label, np.arange(lines), numbers=column) for label, column in pairs]
+        self.classes = [self.data.add(column).column for column in self.counts_by_class]
+        self.fitted = any(isinstance(feature, Grouped) and feature.fitted for feature in features)
 
     def about(self, scope: Scope, feature: Column) -> Scope:
         return both(scope, (Term((self.names.equal(feature.name),)),))
@@ -263,7 +285,10 @@ class LineCounter(_Formulas):
         self._watch_amounts(say("checks.weights"), counts, f"COUNTA({counts})")
         self.ledger.watch(REBUILD, say("checks.out_of_range"), self.data.out_of_range, 0)
         if any(feature.numbers is not None for feature in self.features):
-            self._watch_numbers(self.values, self.data.range(self.fields[self.features[0]].column))
+            self._watch_numbers(self.values, self.fields[self.features[0]].column)
+        if self.ledger.partial or self.fitted:
+            for column, place in zip(self.counts_by_class, self.classes, strict=True):
+                self._watch_numbers(column, place)
 
 
 class BareCounter(Counter):
@@ -286,6 +311,6 @@ class BareCounter(Counter):
 
 
 def _numbers_in(column: Column) -> Array:
-    """A mixed column's numbers, with 0 for all else."""
-    numbers = [cell if type(cell) is float else 0.0 for cell in column.cells]
-    return np.asarray(np.array([*numbers, 0.0])[column.codes])
+    """A mixed column's numbers, with NaN for all else."""
+    numbers = [cell if type(cell) is float else np.nan for cell in column.cells]
+    return np.asarray(np.array([*numbers, np.nan])[column.codes])

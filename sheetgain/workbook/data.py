@@ -12,6 +12,8 @@ from sheetgain.workbook.grid import MOST_COLUMNS, MOST_FORMULAS, Book, Bulk, Cel
 # Formulas look this far below the last row, so that rows typed there are counted.
 SPARE_ROWS = 1000
 LAST_ROW = 1_048_575
+# The engine takes a sheet of up to 128 MiB of XML.
+MOST_BYTES = 130_000_000
 
 
 class TooManyRows(TooBig):
@@ -30,6 +32,7 @@ class DataSheet:
         self.sheet.frozen = (1, 0)
         self.inputs: dict[str, int] = {}
         self._ranges: dict[int, str] = {}
+        self._bytes = 0
         self._add(say("data.row"), Bulk(row_numbers.tolist(), np.arange(len(row_numbers)), look="helper"))
 
     def add(self, column: Column, labels: list[Value] | None = None) -> Field:
@@ -47,7 +50,10 @@ class DataSheet:
         return self._add(header, Bulk(pattern=self.book.admit(pattern, self.sheet.name, rows), look="helper"))
 
     def _add(self, header: str, column: Bulk) -> int:
-        if len(self.sheet.bulk) == MOST_COLUMNS:
+        texts = [value for value in column.values if isinstance(value, str)]
+        per_cell = len(column.pattern) * 2 + (44 if len(texts) == len(column.values) else 54)
+        self._bytes += self.sheet.bulk_rows * per_cell + 3 * sum(map(len, texts))
+        if len(self.sheet.bulk) == MOST_COLUMNS or self._bytes > MOST_BYTES:
             raise TooManyRows
         self.sheet.bulk.append(column)
         look = "header" if column.look == "data" else "helper bold"

@@ -130,6 +130,7 @@ def write_feature(page: Page, place: Place, split: Split, *, best: bool = True) 
         elif quantity == "split_info":
             cell = block.split_info(title, lines, total, unknown)
         else:
+            assert quantity == "gain_ratio"
             cell = block.gain_ratio(title, cells["gain"], cells["split_info"])
         block.check(cell, scores.of(quantity), name._replace(quantity=quantity))
         cells[quantity] = cell

@@ -193,3 +193,14 @@ def written_decrease(parent: Part, remainder: Part, known_share: Part | None = N
 
 def written_quotient(part: Part, whole: Part) -> str:
     return f'{figure(part)}&" / "&{figure(whole)}'
+
+
+def written_moment(moment: Part, *, dated: bool) -> str:
+    """2024-01-31 12:00, without a time of midnight. TEXT's codes for dates differ from one language to another."""
+
+    def two(part: str) -> str:
+        return f'RIGHT("0"&{part}({moment}),2)'
+
+    clock = f'{two("HOUR")}&":"&{two("MINUTE")}'
+    day = f'YEAR({moment})&"-"&{two("MONTH")}&"-"&{two("DAY")}'
+    return f'{day}&IF({moment}>INT({moment})," "&{clock},"")' if dated else clock

@@ -15,7 +15,8 @@ from sheetgain.workbook.data import TooManyRows
 from sheetgain.workbook.drawing import write_drawing
 from sheetgain.workbook.grid import MOST_FORMULAS, Book, Cell, Span, TooBig
 from sheetgain.workbook.ledger import Ledger
-from sheetgain.workbook.node import Section, write_node
+from sheetgain.workbook.node import write_node
+from sheetgain.workbook.overview import write_all_features
 from sheetgain.workbook.page import Page
 from sheetgain.workbook.paths import Paths
 from sheetgain.workbook.predict import write_predict
@@ -24,7 +25,7 @@ from sheetgain.workbook.rules import write_rules
 from sheetgain.workbook.segments import write_segments
 from sheetgain.workbook.settings import write_settings
 from sheetgain.workbook.subtrees import worked_nodes, write_tree
-from sheetgain.workbook.summary import write_all_features, write_summary
+from sheetgain.workbook.summary import write_summary
 
 # Up to the first number, every feature is worked. Past it, the second number of leading ones are.
 ALL_FEATURES, LEADING = 100, 25
@@ -45,7 +46,6 @@ class Layout:
     """A workbook in memory, and where everything in it is."""
 
     page: Page
-    root: Section
     notes: list[str]
     status: Cell
     predict: dict[str, object]
@@ -104,7 +104,7 @@ def _details(result: Result) -> Iterator[Detail]:
             yield detail
 
 
-def open_page(book: Book, result: Result, features: list[Column], *, bare: bool = False) -> Page:
+def _open_page(book: Book, result: Result, features: list[Column], *, bare: bool = False) -> Page:
     """The Working sheet with its title and settings, and the Data sheet with the features."""
     options, dataset = result.options, result.dataset
     sheet, ledger = book.sheet("working"), Ledger(book)
@@ -131,8 +131,7 @@ def open_page(book: Book, result: Result, features: list[Column], *, bare: bool 
     return Page(sheet, result, counter, style, result.quantities, ALL_CANDIDATES)
 
 
-def close_page(page: Page, root: Section) -> None:
-    page.counter.watch([root.place.rows, *(part.rows for part in root.worked if part.rows)])
+def _close_page(page: Page) -> None:
     page.ledger.close({"e": "EXP(1)"}.get(page.result.options.base, page.result.options.base))
     if page.style.answers:
         column = page.block().answer_col + 1
@@ -153,7 +152,7 @@ def _lay_out(
         raise TooManyRows
     features = [feature for feature in everyone if feature in chosen and feature not in unworked]
 
-    page = open_page(book, result, features, bare=detail.bare)
+    page = _open_page(book, result, features, bare=detail.bare)
     page = replace(page, candidates=detail.root_candidates, style=replace(page.style, handout=detail.handout))
     below = replace(page, candidates=0 if detail.handout else detail.candidates)
     notes = list(result.notes)
@@ -188,5 +187,7 @@ def _lay_out(
         notes.append(say("note.count_tables"))
     if result.options.tree and detail.candidates < ALL_CANDIDATES:
         notes.append(say("note.fewer_candidates", count=max(detail.candidates, 1)))
-    close_page(page, section)
-    return Layout(page, section, notes, write_summary(page, section, notes, accuracies), predict, asked)
+    page.counter.watch([section.place.rows, *(part.rows for part in section.worked if part.rows)])
+    status = write_summary(page, section, notes, accuracies)
+    _close_page(page)
+    return Layout(page, notes, status, predict, asked)

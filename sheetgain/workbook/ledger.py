@@ -37,6 +37,7 @@ class Ledger:
         self.figures: dict[Figure, Placed] = {}
         self.partial = False  # whether some working is not shown, so that any edit may have changed the result
         self._verdicts: dict[tuple[Sheet, int], list[Cell]] = defaultdict(list)
+        self._copies: list[str] = []
         self.sheet = sheet = book.sheet("checks")
         sheet.line(say("checks.title"), "title")
         sheet.line(say("checks.about"))
@@ -109,6 +110,10 @@ class Ledger:
         sheet.formula(column, f"IF({differs},1,0)")
         sheet.row += 1
 
+    def copy(self, cell: Cell, original: object) -> None:
+        """Watch a cell that, while the inputs stand, only repeats another."""
+        self._copies.append(f"{cell}={original}")
+
     def close(self, built_base: str) -> None:
         sheet = self.sheet
         sheet.formula(self.book.names["Rescale"], f"LOG(LogBase,{built_base})")
@@ -119,6 +124,8 @@ class Ledger:
             ticks = sum(e.value == RIGHT for r in range(top.row, bottom.row) if (e := owner.entries.get((r, col))))
             title = say("checks.ticks", sheet=owner.name, column=letter(col))
             self.watch(FAILED, title, f'COUNTIF({Span(top, bottom)},"{RIGHT}")', len(cells) + ticks)
+        for first in range(0, len(self._copies), 100):
+            self.watch(FAILED, say("checks.copies"), f"IF(AND({','.join(self._copies[first : first + 100])}),0,1)", 0)
         if self.partial:
             sheet.put(0, say("checks.partial"), "label")
             sheet.formula(REBUILD, "Edited")

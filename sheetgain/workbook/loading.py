@@ -1,9 +1,7 @@
 """A source and options in, a dataset out. One of our own workbooks brings its data and its options with it."""
 
-import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from sheetgain.errors import InputError
@@ -25,7 +23,7 @@ def load(
     given = {name: value for name, value in given.items() if value is not None}
     with language(Options.given({"lang": given.get("lang")}).lang):
         book = as_spreadsheet(source)
-        ours = Returned.within(Path(source), book) if book and isinstance(source, str | os.PathLike) else None
+        ours = Returned.find(source, book)
         data_sheet = ours and ours.record["data"] and ours.record["data"]["sheet"]
         if ours and "range" not in given and given.get("sheet", data_sheet) == data_sheet:
             return reload(ours, given, wanted)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from sheetgain import measures
 from sheetgain.analysis.model import Figure, Node, Path
 from sheetgain.reading.dataset import Column
+from sheetgain.reading.dates import EARLIEST
 from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
 from sheetgain.workbook.block import Label
 from sheetgain.workbook.counting import Scope, both
 from sheetgain.workbook.features import Worked, counted, note_lines, write_chi_square, write_feature, write_unworked
-from sheetgain.workbook.grid import quoted, span
+from sheetgain.workbook.grid import Sheet, Span, quoted, span
 from sheetgain.workbook.ledger import REBUILD
 from sheetgain.workbook.looks import DECIMALS
 from sheetgain.workbook.page import Page, Place, path_text
@@ -26,6 +27,7 @@ class Section:
     place: Place
     worked: list[Worked]
     ranking: Ranking
+    cuts: Span | None  # beside the ranking, if any feature has one
 
 
 def write_path(page: Page, path: Path) -> Scope:
@@ -86,7 +88,23 @@ def write_node(
                 write_chi_square(page, Figure((), feature.name, None, ""), worked[-1])
         elif page.style.handout:  # leaving out a used feature would tell which it was
             write_feature(page, place, splitter.split(feature, splitter.follow(node.path)))
-    return Section(place, worked, _write_choice(page, node, worked, CHI_SQUARE * tested))
+    ranking = _write_choice(page, node, worked, CHI_SQUARE * tested)
+    return Section(place, worked, ranking, _write_cuts(page.sheet, worked, ranking))
+
+
+def _write_cuts(sheet: Sheet, worked: list[Worked], ranking: Ranking) -> Span | None:
+    cuts = {i: part for i, part in enumerate(worked) if "threshold" in part.cells}
+    if not cuts:
+        return None
+    first = ranking.order.first.moved(right=1)
+    sheet.put(first.moved(-1), say("candidates.cut"), "header aside")
+    sample = max((part.split.branches[0].operand[:16] for part in cuts.values()), key=len)
+    for i, part in enumerate(worked):
+        formula = f"{part.cells['threshold']}" if i in cuts else '""'
+        if i in cuts and part.split.feature.date_format:  # the Summary sorts these, so no one number format would do
+            formula = formulas.written_moment(formula, dated=part.split.branches[0].value >= EARLIEST)
+        sheet.formula(first.moved(i), formula, "cell aside", sample=sample)
+    return Span(first, first.moved(len(worked) - 1))
 
 
 def _write_choice(page: Page, node: Node, worked: list[Worked], more: list[str]) -> Ranking:

@@ -20,7 +20,7 @@ from sheetgain.reading.table import letter
 from sheetgain.workbook.grid import ROW, Sheet, Value
 
 SEAL, UNSEALED = "sheetgain seal", "unsealed"
-_PROPERTIES = "docProps/custom.xml"
+_PROPERTIES, _STRINGS = "docProps/custom.xml", "xl/sharedStrings.xml"
 _BATCH_CELLS = 100_000
 
 
@@ -34,6 +34,12 @@ def with_rows(stream: io.BytesIO, sheets: list[Sheet]) -> Unsealed:
     bulky = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1) if sheet.bulk}
     out = io.BytesIO()
     with zipfile.ZipFile(stream) as source, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as target:
+        # A text cell holds a place in the list of shared strings. Ours go after XlsxWriter's.
+        shared = source.read(_STRINGS).decode()
+        texts = dict.fromkeys(v for s in bulky.values() for c in s.bulk for v in c.values if isinstance(v, str))
+        places = {text: place for place, text in enumerate(texts, shared.count("<si>"))}
+        items = "".join(f"<si><t>{escape(text, False)}</t></si>" for text in texts)
+        shared = re.sub(r' count="\d+" uniqueCount="\d+"', "", shared, count=1).replace("</sst>", f"{items}</sst>")
         for name in source.namelist():
             if name == _PROPERTIES:
                 continue
@@ -42,10 +48,10 @@ def with_rows(stream: io.BytesIO, sheets: list[Sheet]) -> Unsealed:
                     head, end, tail = source.read(name).partition(b"</sheetData>")
                     corner = f"{letter(len(sheet.bulk) - 1)}{sheet.bulk_rows + 1}"
                     part.write(re.sub(rb'<dimension ref="[^"]*"', f'<dimension ref="A1:{corner}"'.encode(), head))
-                    part.writelines(_rows(sheet, _column_styles(head)))
+                    part.writelines(_rows(sheet, _column_styles(head), places))
                     part.write(end + tail)
                 else:
-                    part.write(source.read(name))
+                    part.write(shared.encode() if name == _STRINGS else source.read(name))
         properties = source.read(_PROPERTIES)
     return Unsealed(out.getvalue(), properties)
 
@@ -56,11 +62,11 @@ def _column_styles(xml: bytes) -> list[int]:
     return [int(style) for first, last, style in runs for _ in range(int(first), int(last) + 1)]
 
 
-def _rows(sheet: Sheet, styles: list[int]) -> Iterator[bytes]:
+def _rows(sheet: Sheet, styles: list[int], places: dict[str, int]) -> Iterator[bytes]:
     """Rows from the second on. Each is put together with a placeholder, which then becomes its number."""
     starts = [f'<c r="{letter(c)}{ROW}" s="{style}"' for c, style in enumerate(styles)]
     cells = [
-        np.array([start + _content(value) for value in column.values] + [""], object)
+        np.array([start + _content(value, places) for value in column.values] + [""], object)
         for start, column in zip(starts, sheet.bulk, strict=True)
     ]
     step = _BATCH_CELLS // len(starts) + 1
@@ -76,11 +82,11 @@ def _rows(sheet: Sheet, styles: list[int]) -> Iterator[bytes]:
         yield "".join(map(str.replace, rows, repeat(ROW), map(str, range(first + 2, first + 2 + count)))).encode()
 
 
-def _content(value: Value) -> str:
+def _content(value: Value, places: dict[str, int]) -> str:
     if isinstance(value, bool):
         return f' t="b"><v>{int(value)}</v></c>'
     if isinstance(value, str):
-        return f' t="inlineStr"><is><t>{escape(value, False)}</t></is></c>'
+        return f' t="s"><v>{places[value]}</v></c>'
     return f"><v>{value:.15g}</v></c>"
 
 

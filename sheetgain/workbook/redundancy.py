@@ -32,7 +32,7 @@ def write_redundancy(page: Page, pairs: Sequence[Pair]) -> None:
         cell = _write_pair(page, sheet, pair)
         i, j = splits.index(pair.first), splits.index(pair.second)
         for at in (corner.moved(i, j), corner.moved(j, i)):
-            sheet.formula(at, f"{cell}", "verdict", "0.000")
+            page.ledger.copy(sheet.formula(at, f"{cell}", "verdict", "0.000"), cell)
 
 
 def _write_pair(page: Page, sheet: Sheet, pair: Pair) -> Cell:

@@ -1,6 +1,7 @@
 """One of our workbooks, come back after it has been in other hands."""
 
 import math
+import os
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from sheetgain.options import BASES
 from sheetgain.reading.columns import spelling
 from sheetgain.reading.dates import Moment, serial
 from sheetgain.reading.header import Header, unique_names
-from sheetgain.reading.sources import as_spreadsheet, origin_of
+from sheetgain.reading.sources import Source, as_spreadsheet, origin_of
 from sheetgain.reading.spreadsheet import Spreadsheet
 from sheetgain.reading.table import Fault, Grid, RawColumn, Table, letter, take
 from sheetgain.text import clean
@@ -34,16 +35,18 @@ class Returned:
         self._grids: dict[str, Grid] = {}
 
     @classmethod
-    def within(cls, path: Path, book: Spreadsheet) -> "Returned | None":
-        """None if the spreadsheet is not one of ours."""
-        for sheet in translations("sheet.record"):
-            if sheet in book.sheets and (record := read_record(book.grid(sheet)[0], book.name)):
-                return cls(path, book, record)
+    def find(cls, source: Source, book: Spreadsheet | None = None) -> "Returned | None":
+        """None if the source is not one of ours. `book` is the source, if it has been opened already."""
+        book = book or as_spreadsheet(source)
+        if book and isinstance(source, str | os.PathLike):
+            for sheet in set(translations("sheet.record")) & set(book.sheets):
+                if record := read_record(book.grid(sheet)[0], book.name):
+                    return cls(Path(source), book, record)
         return None
 
     @classmethod
     def open(cls, path: Path) -> "Returned":
-        if (book := as_spreadsheet(path)) and (returned := cls.within(path, book)):
+        if returned := cls.find(path):
             return returned
         raise InputError(say("error.foreign", file=clean(path.name)))
 
@@ -81,6 +84,11 @@ class Returned:
         value = self.stored(cell)
         value = self.calculation.value(cell) if value == Fault() else value
         return serial(value) if isinstance(value, Moment) else "" if value is None else value
+
+    def has_moved(self, sheet: str, landmarks: list[list[Any]]) -> bool:
+        """Whether any of some texts, each given with its row and column, is no longer there."""
+        texts = ((row, col, text) for row, col, text in landmarks if isinstance(text, str))
+        return any(spelling(self.stored(Cell(sheet, row, col))) != spelling(text) for row, col, text in texts)
 
     @cached_property
     def data(self) -> list[RawColumn]:

@@ -56,6 +56,9 @@ def write_segments(page: Page, segments: Segments, root: Section, features: Sequ
 
     lines = [[f"{section.worked[i].cells[quantity]}" for i in places(section)] for section in sections]
     gains = table(say(f"quantity.{quantity}"), lines, "cell", DECIMALS)
+    for cells, originals in zip(gains, lines, strict=True):
+        for cell, original in zip(cells, originals, strict=True):
+            page.ledger.copy(cell, original)
     whole = footer("block.all_rows", [f"{root.worked[i].cells[quantity]}" for i in places(root)], "cell", DECIMALS)
 
     share, fell = page.counter.settings.options["max_fall"], say("segments.fell")

@@ -2,23 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from sheetgain.analysis.grouping import Grouped
-from sheetgain.analysis.result import Result
-from sheetgain.options import flag
-from sheetgain.reading.dataset import Column
-from sheetgain.reading.numbers import show_number
-from sheetgain.version import __version__
-from sheetgain.wording import brief, catalogue, listed, say
+import numpy as np
+
+from sheetgain.wording import brief, say
 from sheetgain.workbook.grid import Cell, Chart, Formula, Series, Sheet, Span, quoted
 from sheetgain.workbook.looks import DECIMALS, PERCENT
 from sheetgain.workbook.node import Section
 from sheetgain.workbook.page import Page
+from sheetgain.workbook.provenance import write_provenance
 from sheetgain.workbook.ranking import Ranking
-from sheetgain.workbook.record import FORMAT
 from sheetgain.workbook.settings import unit
 
 CHARTED = 30
-MOST_NOTES = 200
 
 
 def write_summary(page: Page, root: Section, notes: Sequence[str], accuracies: Mapping[str, Cell]) -> Cell:
@@ -33,55 +28,39 @@ def write_summary(page: Page, root: Section, notes: Sequence[str], accuracies: M
     )
     longest = max((part.split.feature.name for part in root.worked), key=len)
     sheet.put(0, say("summary.first_split" if result.options.tree else "ranking.winner"), "name")
-    sheet.merged(1, 3, Formula(f"{ranking.winner}"), "prose large", brief(longest, 100))
+    winner = sheet.merged(1, 3, Formula(f"{ranking.winner}"), "prose large", brief(longest, 100))
     sheet.formula(4, f"{ranking.tie}", "written")
     sheet.row += 1
     sheet.formula(4, ledger.wording("advice"), "written")
     status = ledger.show_status(sheet, 3)
     sheet.put(0, say(f"summary.{page.style.impurity}"), "name")
-    sheet.formula(1, f"{root.place.impurity}", "prose", DECIMALS)
+    ledger.copy(sheet.formula(1, f"{root.place.impurity}", "prose", DECIMALS), root.place.impurity)
     if not page.style.gini:
         sheet.formula(2, unit(), "note")
     sheet.row += 1
     for key, cell in accuracies.items():
         sheet.put(0, say(key), "name")
-        sheet.formula(1, f"{cell}", "prose", PERCENT)
+        ledger.copy(sheet.formula(1, f"{cell}", "prose", PERCENT), cell)
         sheet.row += 1
     sheet.row += 1
 
     top = sheet.row
     names, scores = write_sorted(sheet, ranking, len(root.worked), shown, longest)
     _beside(sheet, page, root, top, 3 + len(shown))
-    order = [result.root.splits[i] for i in result.root.order]
-    order = [split for split in order if any(part.split is split for part in root.worked)][:CHARTED]
-    values = [value if value == value else 0.0 for split in order for value in [split.scores.of(criterion)]]
-    chart = ranking_chart(sheet, names, scores[criterion], [split.feature.name for split in order], values, criterion)
+    worked = {part.split: (i, part) for i, part in enumerate(root.worked)}
+    order = [result.root.splits[i] for i in result.root.order if result.root.splits[i] in worked]
+    for position, (i, part) in enumerate(map(worked.__getitem__, order)):
+        ledger.copy(names.first.moved(position), ranking.names.first.moved(i))
+        for quantity, column in scores.items():
+            ledger.copy(column.first.moved(position), part.cells[quantity])
+    if result.root.best:
+        ledger.copy(winner, names.first)
+    values = np.nan_to_num([split.scores.of(criterion) for split in order[:CHARTED]]).tolist()
+    labels = [split.feature.name for split in order[:CHARTED]]
+    chart = ranking_chart(sheet, names, scores[criterion], labels, values, criterion)
     sheet.row = max(sheet.row, top + chart.rows)
 
-    _contents(sheet, last)
-    for title, facts in (("source", _source(result)), ("conventions", _conventions(result))):
-        sheet.heading(say(f"summary.{title}"))
-        for name, text in facts:
-            sheet.put(0, name, "name")
-            sheet.merged(1, last, text)
-            sheet.row += 1
-    if notes:
-        sheet.heading(say("summary.notes"))
-    for note in [
-        *notes[:MOST_NOTES],
-        *[say("summary.more_notes", count=len(notes) - MOST_NOTES)] * (len(notes) > MOST_NOTES),
-    ]:
-        sheet.merged(0, last, f"• {note}")
-        sheet.row += 1
-    sheet.heading(say("summary.key"))
-    for look in ("input", "cell", "python"):
-        sheet.put(0, say(f"key.{look}"), f"{look} centred")
-        sheet.merged(1, last, say(f"key.{look}_means"))
-        sheet.row += 1
-    sheet.put(0, "✓  ≠  ✗", "verdict")
-    sheet.merged(1, last, say("key.verdicts"))
-    sheet.row += 2
-    sheet.line(say("summary.version", version=__version__, format=FORMAT))
+    write_provenance(sheet, result, notes, last)
     return status
 
 
@@ -132,20 +111,12 @@ def _beside(sheet: Sheet, page: Page, root: Section, top: int, col: int) -> None
     """More columns of the ranking: the cut of a number, and whether a feature is kept."""
     result, ranking, settings = page.result, root.ranking, page.counter.settings.options
     positions = range(1, len(root.worked) + 1)
-    if any("threshold" in part.cells for part in root.worked):
+    if root.cuts:
         sheet.put(Cell(sheet.name, top, col), say("candidates.cut"), "header")
-        # A date among plain numbers is spelt out, since a cell has one number format whichever feature it shows.
-        cuts = [_cut(part.cells.get("threshold"), part.split.feature) for part in root.worked]
-        sample = max((part.split.feature.show(part.split.threshold or 0)[:12] for part in root.worked), key=len)
-        listing = page.sheet.cell(1)._replace(row=ranking.order.first.row, col=ranking.order.first.col + 1)
-        page.sheet.put(listing.moved(-1), say("candidates.cut"), "header aside")
-        for i, cut in enumerate(cuts):
-            page.sheet.formula(listing.moved(i), cut, "cell aside", sample=sample)
+        sample = page.sheet.entries[root.cuts.first[1:]].sample
         for position in positions:
-            formula = ranking.at(Span(listing, listing.moved(len(cuts) - 1)), position)
-            sheet.formula(
-                Cell(sheet.name, top + position, col), formula, "cell" + " result" * (position == 1), sample=sample
-            )
+            at, look = Cell(sheet.name, top + position, col), "cell" + " result" * (position == 1)
+            sheet.formula(at, ranking.at(root.cuts, position), look, sample=sample)
         col += 1
     if result.options.selects:
         sheet.put(Cell(sheet.name, top, col), say("summary.selection"), "header")
@@ -159,79 +130,3 @@ def _beside(sheet: Sheet, page: Page, root: Section, top: int, col: int) -> None
                 name = result.root.splits[result.root.order[position - 1]].feature.name
                 page.ledger.note(None, kept if name in result.kept else dropped, cell)
         sheet.highlights.append((Span(Cell(sheet.name, top + 1, col), cell), "verdict"))
-
-
-def _cut(cell: Cell | None, feature: Column) -> str:
-    if cell and feature.date_format and feature.numbers is not None and feature.numbers[-1] > 60:
-        return f'YEAR({cell})&"-"&RIGHT("0"&MONTH({cell}),2)&"-"&RIGHT("0"&DAY({cell}),2)'
-    return f"{cell}" if cell else '""'
-
-
-def _contents(sheet: Sheet, last: int) -> None:
-    sheet.heading(say("summary.contents"))
-    for key in (key.removeprefix("sheet.") for key in catalogue("en") if key.startswith("sheet.")):
-        if key in sheet.book.sheets and key != "summary":
-            other = sheet.book.sheets[key].name
-            sheet.link(0, other, Cell(other, 0, 0))
-            sheet.merged(1, last, say(f"contents.{key}"))
-            sheet.row += 1
-
-
-def _source(result: Result) -> list[tuple[str, str]]:
-    dataset = result.dataset
-    origin = dataset.origin
-    kinds: dict[str, list[str]] = {}
-    for feature in result.splitter.features:
-        kinds.setdefault(kind_of(feature), []).append(feature.name)
-    facts = [("source.file", origin.name), ("source.sheet", origin.sheet), ("source.range", origin.range)]
-    facts += [("source.sha256", origin.sha256), ("block.rows", show_number(dataset.size))]
-    facts += [("word.class", f"{brief(dataset.target.name)}: {listed(dataset.target.labels)}")]
-    facts += [(f"kind.{kind}", listed(names, 100)) for kind, names in kinds.items()]
-    facts += [("source.weight", dataset.weight.name if dataset.weight else "")]
-    return [(say(key), text) for key, text in facts if text]
-
-
-def kind_of(feature: Column) -> str:
-    if isinstance(feature, Grouped) and feature.edges:
-        return "binned"
-    return "categorical" if feature.numbers is None else "date" if feature.date_format else "numeric"
-
-
-def _conventions(result: Result) -> list[tuple[str, str]]:
-    options, features = result.options, result.splitter.features
-    facts = [("method", f"{options.method}: {say(f'method.{options.method}')}"), ("ties", say("convention.ties_are"))]
-    if not options.gini:
-        facts.append(("logs", say("convention.logs_are")))
-    if any(feature.numbers is not None for feature in features):
-        facts.append(("cuts", say("convention.cuts_by_gini" if options.gini else "convention.cuts_by_gain")))
-    if any(feature.has_missing for feature in features):
-        facts.append(("missing", say(f"convention.missing_{options.missing}")))
-    if options.smoothing is not None:
-        facts.append(("smoothing", say("convention.smoothing_is")))
-    if options.tree:
-        names = ("max_depth", "min_samples_split", "min_samples_leaf", "min_gain")
-        limits = [f"{flag(name)} {value:g}" for name in names if (value := getattr(options, name)) is not None]
-        facts.append(("growth", " ".join([say("convention.growth_is"), *limits])))
-    return [(say(f"convention.{key}"), text) for key, text in facts]
-
-
-def write_all_features(sheet: Sheet, result: Result) -> None:
-    """Python's ranking of every feature, where only the leading ones are worked."""
-    sheet.line(say("features.title"), "title")
-    sheet.line(say("features.about"))
-    quantities = [*result.quantities, *["chi_square", "p_value"] * result.options.chi_square]
-    titles = [say("ranking.rank"), say("word.feature_header"), *(say(f"quantity.{q}") for q in quantities)]
-    sheet.headers(titles + [say("summary.selection")] * result.options.selects)
-    sheet.frozen = (sheet.row, 0)
-    kept = set(result.kept)
-    for i in result.root.order:
-        split = result.root.splits[i]
-        sheet.put(0, result.root.ranks[i], "python centred")
-        sheet.put(1, split.feature.name, "label")
-        for col, value in enumerate(map(split.scores.of, quantities), 2):
-            sheet.put(col, value if value == value else say("word.undefined"), "python", DECIMALS)
-        if result.options.selects:
-            sheet.put(
-                len(titles), say("summary.kept" if split.feature.name in kept else "summary.dropped"), "python centred"
-            )
-        sheet.row += 1

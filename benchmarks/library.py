@@ -31,7 +31,7 @@ def cases(tennis, medium):
     million = table("plain", 1_000_000, 20)
     codes = million.apply(lambda column: column.cat.codes)
     features, classes = codes.iloc[:, :-1].to_numpy(), codes["class"].to_numpy()
-    for kind, frame in (("category", million), ("text", million.astype(str))):
+    for kind, frame in (("category", million), ("integer", codes.astype(int)), ("text", million.astype(str))):
         yield (
             f"`analyze(df).ranking`, 1,000,000 × 20, {kind} columns",
             lambda frame=frame: sheetgain.analyze(frame).ranking,

@@ -3,6 +3,7 @@
 import zipfile
 from datetime import date
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import openpyxl
@@ -92,6 +93,7 @@ def test_the_table_is_found(name):
         ("A,B,Y|lo,p,Y|hi,q,N|hi,q,N|mid,p,Y", 4, "Y"),
         ("A,B,Class|A,B,Yes|B,A,No|A,A,Yes|B,B,No", 4, "Class"),
         ("x,y|3+,Maybe|1,N|0,N|2,Y|1,Y", 5, "y"),
+        ("A,y|C,Y|A,Y|A,N|B,N|C,N", 5, "y"),
         ("X,Y|a,Y|a,N|a,N||b,M", 4, "Y"),
         ("f,c|a,Y|a,Y||b,N|b,N", 4, "c"),
         ("Time,Y|9:30,Y|10:15,N|11:00,N|8:00,Y", 4, "Y"),
@@ -322,7 +324,7 @@ def test_harmless_changes_leave_every_figure_the_same(changes, random, delimiter
 
 
 @settings(max_examples=400)
-@given(st.randoms(use_true_random=True), st.integers(1, 4), st.integers(2, 12))
+@given(st.integers().map(Random), st.integers(1, 4), st.integers(2, 12))
 def test_a_clean_file_of_any_small_shape_reads_as_its_dataframe(random, features, rows):
     pools = [list("abc"), ["Sunny", "Rain", "Fog", "Hot day", ""], [1, 2, 3], [0.5, 7, 12.25, ""], ["是", "否"]]
     pools += [["<=30", "31...40", ">40"], [f"name {i}" for i in range(30)], ["TRUE", "FALSE"]]

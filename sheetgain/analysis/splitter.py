@@ -101,7 +101,8 @@ class Splitter:
         extra = (Condition(feature, "=", MISSING),) if as_value else ()
         if as_value:
             sides, missing = [*sides, np.broadcast_to(missing, sides[0].shape)], missing * 0
-        scores = Scores(np.stack(sides, 1), missing, self.conventions)  # entry i has i values on its left
+        # Entry i has i values on its left. With the entries adjacent in memory, NumPy sums classes several times faster.
+        scores = Scores(np.ascontiguousarray(np.stack([side.T for side in sides], 1)).T, missing, self.conventions)
 
         def split(cut: float, scores: Scores, candidates: Candidates | None = None) -> Split:
             branches = (Condition(feature, "<=", cut), Condition(feature, ">", cut), *extra)
@@ -142,8 +143,9 @@ class Splitter:
         allowed = np.flatnonzero((sizes[:, :2] > 0).all(1) & self._large_enough(sizes))
         if len(allowed) <= ALL_CANDIDATES:
             return allowed, len(allowed)
-        pieces = np.array_split(allowed, scores.table.size // 100_000 + 1)  # small enough to stay in the cache
-        return allowed[rivals(np.concatenate([scores[piece].merit for piece in pieces]), RIVALS)], len(allowed)
+        step = 100_000 // scores.table[0].size  # pieces small enough to stay in the cache
+        merit = np.concatenate([scores[start : start + step].merit for start in range(0, len(sizes), step)])
+        return allowed[rivals(merit[allowed], RIVALS)], len(allowed)
 
     def _large_enough(self, sizes: Array) -> Array:
         return np.asarray(((sizes == 0) | (sizes >= (self.options.min_samples_leaf or 0) - TOLERANCE)).all(-1))

@@ -67,12 +67,11 @@ def used_features(root: Node, features: tuple[Column, ...]) -> list[Column]:
 
 def descend(root: Node, columns: Mapping[Column, Column], size: int) -> list[Node]:
     """The node where each new row stops. `columns` maps each column that the tree was read from to its new rows."""
-    stops = [root] * size
+    stops = np.empty(size, object)
     stack = [(root, np.arange(size))]
     while stack:
         node, rows = stack.pop()
-        for row in rows.tolist():
-            stops[row] = node
+        stops[rows] = node
         if node.children and len(rows):
             feature = node.children[0].path[-1].column
             values = columns[source_of(feature)]
@@ -80,7 +79,7 @@ def descend(root: Node, columns: Mapping[Column, Column], size: int) -> list[Nod
                 values = feature.regrouped(replace(values, codes=values.codes[rows]))
             places = slice(None) if isinstance(feature, Grouped) else rows
             stack += [(child, rows[child.path[-1].holds(places, values)]) for child in node.children]
-    return stops
+    return list(stops)
 
 
 def confusion(root: Node) -> Array:

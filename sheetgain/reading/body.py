@@ -56,7 +56,8 @@ def data_rows(
 
     named = [code for code, value in enumerate(target.values[:1000]) if fold(spelling(value)) == fold(target.name)]
     suspects = np.flatnonzero(np.isin(target.codes, named)).tolist()
-    drop("note.repeated_header", [i for i in suspects if filled[i] > 1 and all(same(c, i) for c in columns)])
+    if all(filled[i] > 1 and same(column, i) for i in suspects for column in columns):  # else it is a real class
+        drop("note.repeated_header", suspects)
 
     # Any other row that is not data either has no class, or has one that hardly any other row has.
     classless = target.blank.take(target.codes)

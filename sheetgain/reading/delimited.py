@@ -31,7 +31,8 @@ START = 2**20
 # pandas parses a long file in a third of the time, which repays importing it only past this size.
 # Its cost for each column makes it the slower on a wide file.
 LONG, WIDE = 4 * 2**20, 200
-CHUNK_CELLS, CHUNK_ROWS = 6_000_000, 60_000
+# Much of the work is per column and chunk, so a wide file gets large chunks.
+CHUNK_CELLS, CHUNK_ROWS = 16_000_000, 60_000
 
 
 def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool = False) -> Table:

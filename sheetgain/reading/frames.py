@@ -13,7 +13,7 @@ from sheetgain.errors import InputError
 from sheetgain.measures import Array
 from sheetgain.reading.dataset import Origin
 from sheetgain.reading.dates import Moment
-from sheetgain.reading.delimited import CHUNK_CELLS
+from sheetgain.reading.delimited import CHUNK_CELLS, CHUNK_ROWS
 from sheetgain.reading.header import unique_names
 from sheetgain.reading.table import RawColumn, Table
 from sheetgain.text import clean
@@ -33,7 +33,7 @@ def read_parquet(path: Path, origin: Origin) -> Table:
 
     def frames(file: Any, names: list[str]) -> Iterator[pd.DataFrame]:
         done = 0
-        for batch in file.iter_batches(max(CHUNK_CELLS // len(names), 1000), columns=names):
+        for batch in file.iter_batches(max(min(CHUNK_CELLS // len(names), CHUNK_ROWS), 1000), columns=names):
             done += len(batch)
             progress.report("progress.reading", done / file.metadata.num_rows)
             yield batch.to_pandas(ignore_metadata=True)
@@ -69,6 +69,8 @@ def raw_column(name: str, series: "pd.Series[Any]", rows: Array) -> RawColumn:
     distinct: Any
     if isinstance(series.array, pd.Categorical):
         codes, distinct = series.array.codes, series.array.categories
+    elif _holds_codes(series):  # nothing to look up
+        codes, distinct = series.to_numpy().astype(np.int8), pd.RangeIndex(series.max() + 1)
     else:
         codes, distinct = pd.factorize(series)
     values: Any
@@ -85,6 +87,11 @@ def raw_column(name: str, series: "pd.Series[Any]", rows: Array) -> RawColumn:
     else:
         values = values[:-1]
     return RawColumn(name, "", values, codes, rows)
+
+
+def _holds_codes(series: "pd.Series[Any]") -> bool:
+    whole = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iu"
+    return whole and len(series) > 0 and bool(series.min() >= 0 and series.max() < 100)
 
 
 def _cell(value: Any) -> Any:

@@ -46,6 +46,10 @@ def test_text_formats(delimiter, encoding):
     assert gains(write_csv("melons.txt", rows, encoding, delimiter=delimiter)) == pytest.approx(gains(melons))
 
 
+def test_xlsb():
+    assert gains(CASES / "golf.xlsb") == CLEAN
+
+
 def test_western_and_named_encodings_and_the_sep_line():
     rows = [["Größe", "Café"], ["groß", "oui"], ["très petit", "non"], ["groß", "oui"]]
     assert list(gains(write_csv("a.csv", rows, "cp1252"))) == ["Größe"]
@@ -62,7 +66,7 @@ SHAPES = {
         "Rows above the header",
     ),
     "notes that touch": (
-        [["a", "long", "note", "", "here"], ["more"], *GOLF_ROWS, ["", "", "", "", "the end"]],
+        [["a", "long", "note", "", "here"], ["more"], *GOLF_ROWS, ["", "", "", "", "the end."]],
         "remarks",
     ),
     "totals": ([*GOLF_ROWS, ["Total", 1030, 1124, "", 14]], "totals were left out: 16"),
@@ -71,6 +75,11 @@ SHAPES = {
     "units": ([HEADER, ["", "°F", "%", "", "(yes/no)"], *BODY], "Row 2 was taken for units"),
     "groups above": ([["Weather", "Readings", "", "", ""], *GOLF_ROWS], "Rows above the header"),
     "two-row header": ([["outlook", "readings", "", "windy", "class"], ["", *HEADER[1:3]], *BODY], "one header"),
+    "labelled line": ([["Class:", "One", "Teacher:", "Someone", "Monday"], *GOLF_ROWS], "Rows above the header"),
+    "second names": (
+        [HEADER, ["天气", "温度", "湿度", "有风", "类别"], *BODY],
+        "Row 2 was taken for units or further names",
+    ),
     "side note": ([[*row, "", "see me" * (i == 3)] for i, row in enumerate(GOLF_ROWS)], None),
     "offset and gaps": ([[], [], *(["", "", *row[:2], "", *row[2:]] for row in GOLF_ROWS)], ""),
     "no class": ([*GOLF_ROWS[:5], ["sunny", 70, 70, "true", "?"], *GOLF_ROWS[5:]], "no class were left out: 6"),

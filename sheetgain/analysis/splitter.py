@@ -101,7 +101,7 @@ class Splitter:
         extra = (Condition(feature, "=", MISSING),) if as_value else ()
         if as_value:
             sides, missing = [*sides, np.broadcast_to(missing, sides[0].shape)], missing * 0
-        # Entry i has i values on its left. With the entries adjacent in memory, NumPy sums classes several times faster.
+        # Entry i has i values on its left. With entries adjacent in memory, NumPy sums several times faster.
         scores = Scores(np.ascontiguousarray(np.stack([side.T for side in sides], 1)).T, missing, self.conventions)
 
         def split(cut: float, scores: Scores, candidates: Candidates | None = None) -> Split:

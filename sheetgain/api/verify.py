@@ -128,6 +128,4 @@ def audit(workbook: FilePath, *, source: "Source | None" = None, lang: str | Non
     With `source`, also confirm that the Data sheet matches it.
     """
     with language(Options.given({"lang": lang}).lang):
-        returned = Returned.open(Path(workbook))
-    with language(Options.given({"lang": lang or returned.record.get("options", {}).get("lang")}).lang):
-        return [asdict(finding) for finding in findings(returned, source)]
+        return [asdict(finding) for finding in findings(Returned.open(Path(workbook)), source)]

@@ -7,17 +7,20 @@ from typing import Any
 
 from sheetgain.analysis.result import analyse
 from sheetgain.errors import InputError
+from sheetgain.options import Options
 from sheetgain.reading.columns import spelling
+from sheetgain.reading.dataset import Dataset
 from sheetgain.reading.sources import Source
 from sheetgain.reading.table import Fault
 from sheetgain.text import clean
-from sheetgain.wording import brief, say, translations
+from sheetgain.wording import brief, language, say, translations
 from sheetgain.workbook import engine
 from sheetgain.workbook.build import agree, describe
 from sheetgain.workbook.data import LAST_ROW, SPARE_ROWS
 from sheetgain.workbook.grid import ROW, Cell
 from sheetgain.workbook.layout import lay_out
 from sheetgain.workbook.loading import load, reload
+from sheetgain.workbook.page import Page
 from sheetgain.workbook.returned import Returned
 
 # Changing these outdates nothing that Python worked out.
@@ -159,13 +162,18 @@ def _stale(workbook: Returned) -> Iterator[Finding]:
             )
 
 
+def _laid_out(dataset: Dataset, options: Options) -> Page:
+    with language(options.lang):  # the workbook's own, in which its sheets and figures are named
+        return lay_out(analyse(dataset, options)).page
+
+
 def _figures(workbook: Returned) -> Iterator[Finding]:
     """What the formulas give, against Python's figures from the Data sheet as it is now."""
     described = workbook.record["data"]
     python = {name: placed.value for name, placed in workbook.figures.items()}
     if described:
         try:
-            fresh = lay_out(analyse(*reload(workbook, {}))).page.ledger.figures
+            fresh = _laid_out(*reload(workbook, {})).ledger.figures
         except InputError as error:
             yield Finding("data", f"{described['sheet']}!A1", say("audit.cannot_recompute", detail=error))
             return
@@ -191,13 +199,13 @@ def _figures(workbook: Returned) -> Iterator[Finding]:
 def _against_source(workbook: Returned, source: Source) -> Iterator[Finding]:
     """Read the source as it was read for the build, and compare it with the Data sheet, or with the counts."""
     record = workbook.record
-    layout = lay_out(analyse(*load(source, record["options"] | record["reading"])))
-    theirs = describe(layout.page)["data"]
+    page = _laid_out(*load(source, record["options"] | record["reading"]))
+    theirs = describe(page)["data"]
     if record["data"] and theirs:
         for kind, address, row in workbook.data_changes(theirs):
             yield Finding("source", address, say(f"audit.source_{kind}", row=row))
         return
     for name, placed in workbook.figures.items():
-        fresh = layout.page.ledger.figures.get(name)
+        fresh = page.ledger.figures.get(name)
         if placed.check and name.quantity != "test_accuracy" and not (fresh and agree(placed.value, fresh.value)):
             yield Finding("source", placed.cell.address, say("audit.source_figure"))

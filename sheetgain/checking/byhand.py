@@ -70,9 +70,9 @@ class Slip:
 
 
 def work(
-    node: Array, scores: Scores, rounding: Rounding, slip: Slip, own: Mapping[str, Array], *, apart: bool
-) -> dict[str, Array]:
-    """Each quantity from the steps before it. `own` has the person's figures, which later steps then use; NaN for none.
+    wanted: str, node: Array, scores: Scores, rounding: Rounding, slip: Slip, own: Mapping[str, Array], *, apart: bool
+) -> Array:
+    """One quantity, from the steps before it. `own` has the person's figures, which later steps use; NaN for none.
 
     The node's own quantities are named `node_count` and so on. A split that stands `apart` has its own parent.
     """
@@ -108,25 +108,25 @@ def work(
     weights = step("weight", divide(rows, known[:, None]), "weight")
     known_share = step("known_weight", divide(known, known + missing), "weight")
     known_share = known_share if conventions.scales else np.ones(1)
-    if slip.weights:
-        weights = divide(rows > 0, (rows > 0).sum(-1, keepdims=True) if slip.weights == "mean" else 1)
+    if wanted in worked:
+        return worked[wanted]
 
-    parents, decreases = {}, {}
-    for impurity, remainder, decrease in (
-        (entropy, "conditional_entropy", "gain"),
-        (gini, "gini_index", "gini_decrease"),
-    ):
-        name = impurity.__name__
+    names = ("gini", "gini_index", "gini_decrease") if "gini" in wanted else ("entropy", "conditional_entropy", "gain")
+    (name, remainder, decrease), impurity = names, gini if "gini" in wanted else entropy
+    if wanted not in (name, remainder):
         parent = step(f"node_{name}", impurity(shares(node_counts, node_rows)))
-        parents[name] = step(f"known_{name}", impurity(shares(known_counts, known))) if apart else parent
-        impurities = impurity(shares(counts, rows))
-        impurities = step(name, np.where(((counts > 0).sum(-1) == 1) & slip.pure_is_one, 1.0, impurities))
+        parent = step(f"known_{name}", impurity(shares(known_counts, known))) if apart else parent
+    if wanted not in worked:
+        pure = ((counts > 0).sum(-1) == 1) & slip.pure_is_one
+        impurities = step(name, np.where(pure, 1.0, impurity(shares(counts, rows))))
+    if wanted not in worked:
+        if slip.weights:
+            weights = divide(rows > 0, (rows > 0).sum(-1, keepdims=True) if slip.weights == "mean" else 1)
         remaining = step(remainder, rounding(weights * impurities, "product").sum(-1))
-        start = parents[name] if slip.parent is None else slip.parent
-        decreases[name] = step(decrease, known_share * (start - remaining))
-    sizes = np.concatenate([rows, np.broadcast_to(unknown[:, None], (len(rows), 1))], -1)
-    split_info = step("split_info", entropy(rounding(divide(sizes, (known + unknown)[:, None]), "p")))
-    step(
-        "gain_ratio", divide(decreases["entropy"], parents["entropy"] if slip.ratio_over_parent else split_info, np.nan)
-    )
-    return worked
+    if wanted not in worked:
+        gain = step(decrease, known_share * ((parent if slip.parent is None else slip.parent) - remaining))
+    if wanted not in worked:
+        sizes = np.concatenate([rows, np.broadcast_to(unknown[:, None], (len(rows), 1))], -1)
+        split_info = step("split_info", entropy(rounding(divide(sizes, (known + unknown)[:, None]), "p")))
+        step("gain_ratio", divide(gain, parent if slip.ratio_over_parent else split_info, np.nan))
+    return worked[wanted]

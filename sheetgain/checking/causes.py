@@ -53,8 +53,8 @@ def worked(
     # With values missing, or counts that do not agree, a feature starts from its own rows.
     table = scores.table if scores.table.ndim == 2 else scores_of(subject).table
     apart = bool(subject.part) or not np.allclose(table.sum(0), counts)
-    figures = work(counts if node is None else node, scores, rounding, slip, own, apart=apart)
-    return np.asarray(np.moveaxis(figures[name], 0, -1)[place])
+    figures = work(name, counts if node is None else node, scores, rounding, slip, own, apart=apart)
+    return np.asarray(np.moveaxis(figures, 0, -1)[place])
 
 
 def causes(subject: Subject, typed: Typed, own: Own) -> list[Cause]:
@@ -73,8 +73,8 @@ def causes(subject: Subject, typed: Typed, own: Own) -> list[Cause]:
     elif subject.quantity != "chi_square":
         for (name, text, slip), steps in product(_slips(subject), [{}, own] if own else [{}]):
             values = worked(subject, rounding, slip, steps)
-            changes = abs(values[0] - worked(subject, EXACT, Slip(), steps)[0]) > 1e-9
-            if changes and rounding.gives(values, typed.value, typed.unit).any():
+            fit = rounding.gives(values, typed.value, typed.unit).any()
+            if fit and abs(values[0] - worked(subject, EXACT, Slip(), steps)[0]) > 1e-9:  # the slip must matter
                 found.append(Cause(name, text))
         for text, scores in _conventions(subject):
             if rounding.gives(worked(subject, rounding, Slip(), {}, scores), typed.value, typed.unit).any():
@@ -97,12 +97,16 @@ def causes(subject: Subject, typed: Typed, own: Own) -> list[Cause]:
 
 def _slips(subject: Subject) -> Iterator[tuple[str, str, Slip]]:
     spot, conventions = subject.spot, subject.spot.splitter.conventions
+    if subject.quantity in ("count", "rows", "weight"):
+        return
     classes = len(spot.counts)
     for base, shown in {float(max(classes, 2)): str(classes), 2.0: "2", math.e: "e", 10.0: "10"}.items():
         yield "log_base", say("cause.log_base", base=shown), Slip(base=base)
+    yield "pure_branch", say("cause.pure_branch"), Slip(pure_is_one=True)
+    if subject.quantity in OF_ROWS:
+        return
     for how in ("mean", "sum"):
         yield "unweighted", say(f"cause.unweighted_{how}"), Slip(weights=how)
-    yield "pure_branch", say("cause.pure_branch"), Slip(pure_is_one=True)
     yield "wrong_parent", say("cause.parent_one"), Slip(parent=1.0)
     impurity = conventions.gini if subject.quantity == "gini_decrease" else conventions.entropy
     yield "wrong_parent", say("cause.parent_root"), Slip(parent=float(impurity(spot.result.root.counts)))

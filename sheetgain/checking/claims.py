@@ -3,6 +3,7 @@
 import difflib
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sheetgain.errors import InputError
@@ -66,6 +67,7 @@ def _number(text: str) -> float | None:
     return number if number is not None and abs(number) < 1e100 else None
 
 
+@cache
 def _by_alias(section: str, names: tuple[str, ...]) -> dict[str, str]:
     aliases = {name: name for name in names}
     for name in names:

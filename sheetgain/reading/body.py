@@ -18,7 +18,7 @@ from sheetgain.wording import listed, say
 _TOTAL = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|合计|总计|小计|总和|合計|總計)[:：]?")
 _SUMMARY = re.compile(r"(average|mean|median|count|min|max|平均值?|均值|计数)[:：]?")
 _RULE = re.compile(r":?[-=_]{3,}:?")
-_PROSE = re.compile(r"[ :!,：！，。]|\.$|.{16}|[\u3400-\u9fff]{6}")
+_PROSE = re.compile(r"[:!,：！，。]|\.$| .* |.{20}|[\u3400-\u9fff]{6}")
 
 
 @dataclass
@@ -114,9 +114,9 @@ def _is_remark(columns: Sequence[RawColumn], target: RawColumn, i: int, apart: b
     if labelled or (apart and target in cells and is_word(target[i]) != is_word(target[0])):
         return True
     new_words = all(is_word(column[i]) and column.counts[column.codes[i]] == 1 for column in cells)
-    # A class on its own is a row whose features are all missing, unless it reads like prose.
-    alone = cells == [target] and not apart and not _PROSE.search(spelling(target[i]))
-    return new_words and len(cells) * 2 <= len(columns) and not alone
+    # A row with a class is one whose features are mostly missing, unless that class reads like prose.
+    has_class = target in cells and not apart and not _PROSE.search(spelling(target[i]))
+    return new_words and len(cells) * 2 <= len(columns) and not has_class
 
 
 def _is_sum(column: RawColumn, i: int) -> bool:

@@ -32,7 +32,7 @@ START = 2**20
 # Its cost for each column makes it the slower on a wide file.
 LONG, WIDE = 4 * 2**20, 200
 # Much of the work is per column and chunk, so a wide file gets large chunks.
-CHUNK_CELLS, CHUNK_ROWS = 16_000_000, 60_000
+CHUNK_CELLS, CHUNK_ROWS = 16_000_000, 30_000
 
 
 def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool = False) -> Table:
@@ -107,6 +107,14 @@ def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[lis
             raise InputError(say("error.quote", line=line + 1)) from None
 
 
+def _own(texts: Array, codes: Array) -> Coded:
+    """One column, from its codes among the texts of all."""
+    present = np.flatnonzero(np.bincount(codes)) if len(texts) < len(codes) else np.unique(codes)
+    recode = np.empty(len(texts), compact(len(present)))
+    recode[present] = np.arange(len(present))
+    return texts[present].tolist(), recode.take(codes)
+
+
 @dataclass(frozen=True)
 class _Body:
     """The rows below the header. One with more fields than that has a separator in a value, which shifts the rest."""
@@ -152,8 +160,7 @@ class _Body:
                 if not codes.size:
                     return
                 texts = np.array(list(index), object)
-                own = (np.unique(codes[c], return_inverse=True) for c in self.header.names)
-                yield [(texts[present].tolist(), local.astype(compact(len(present)))) for present, local in own]
+                yield [_own(texts, np.ascontiguousarray(codes[c])) for c in self.header.names]
 
     def _squared(self, number: int, row: list[str]) -> list[str]:
         if len(row) == self.width:

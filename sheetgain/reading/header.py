@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -158,9 +158,12 @@ def unique_names(names: Sequence[str], places: Sequence[str], notes: list[str]) 
 class _Row:
     def __init__(self, row: Sequence[Any]) -> None:
         self.cells = {c: cell for c, cell in enumerate(row) if not is_blank(cell)}
-        self.keys = {c: fold(cell) if isinstance(cell, str) else cell for c, cell in self.cells.items()}
         self.names: dict[int, str] = {}
         self.is_data = False
+
+    @cached_property
+    def keys(self) -> dict[int, Any]:
+        return {c: fold(cell) if isinstance(cell, str) else cell for c, cell in self.cells.items()}
 
     def judge(self, others: list["_Row"]) -> None:
         """Find the row's names, and whether it is data: mostly numbers and repeated labels, its last cell included."""
@@ -184,18 +187,19 @@ class _Row:
         return len(set(self.names.values())) - sum(not is_word(cell) for cell in self.cells.values())
 
     def is_remark(self, below: list["_Row"]) -> bool:
-        """A title or a line like `Source: …`, which beside a narrow table can fill as many cells as its header."""
+        """A title or a line like `Source: …`, which can fill as many cells as the header below it."""
         texts = [narrow(spelling(cell)) for cell in self.cells.values()]
         filled = [r for r, row in enumerate(below) if row.cells]
-        if len(texts) > 2 or len(filled) < 3:
+        labelled = ":" in texts[0] or texts[0].startswith("# ")
+        if (len(texts) > 2 and not labelled) or len(filled) < 3:
             return False
-        if texts[0].endswith(":") or texts[0].startswith("# "):
+        if labelled and len(texts) < len(below[filled[-1]].cells):
             return True
         after = below[filled[0]]
         after.judge(below[filled[0] + 1 :])
         heads = len(after.names) == len(after.cells) > 1 and _shows_data(below[filled[0] + 1 :])
         sentence = all(" " in text for text in texts) and not re.search(r"\d", "".join(after.names.values()))
-        return heads and (filled[0] > 0 or sentence or not all(map(is_word, texts)))
+        return heads and (labelled or filled[0] > 0 or sentence or not all(map(is_word, texts)))
 
     def completes(self, upper: "_Row", used: list[int]) -> bool:
         """Whether this is the lower row of a header, naming the columns under a group."""
@@ -217,8 +221,11 @@ class _Row:
             return False
         bare = {c: key for c, key in self.names.items() if key[:1] + key[-1:] not in ("()", "[]")}
         over_numbers = [c for c, key in bare.items() if _mostly_numbers(c, below) and not re.match("[<>]?[0-9]", key)]
-        # One word over numbers, beside a class that happens to be rare, is a row of data.
-        return len(over_numbers) == len(bare) or len(over_numbers) > 1
+        # Not one word over numbers beside a class that happens to be rare: that is a row of data.
+        if len(over_numbers) == len(bare) or len(over_numbers) > 1:
+            return True
+        # A second line of names goes too: three new words at once, where labels otherwise repeat.
+        return len(below) >= 8 and sum(_repeats([row.cells.get(c) for row in below]) for c in list(bare)[:50]) >= 3
 
 
 def _mostly_numbers(c: int, rows: list[_Row]) -> bool:

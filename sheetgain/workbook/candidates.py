@@ -8,12 +8,12 @@ from sheetgain.reading.numbers import show_number
 from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
 from sheetgain.workbook.block import Label, Line
-from sheetgain.workbook.counting import both
 from sheetgain.workbook.data import TooManyRows
 from sheetgain.workbook.fitting import date_sample
 from sheetgain.workbook.grid import Cell, Chart, Formula, Series, Span, Value, span
 from sheetgain.workbook.looks import DECIMALS
 from sheetgain.workbook.page import Page, Place, class_labels, signed
+from sheetgain.workbook.scopes import both
 
 BEST = "◄"
 CHART_ROWS = 13

@@ -12,11 +12,11 @@ from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
 from sheetgain.workbook.block import Block, Label, Line
 from sheetgain.workbook.candidates import CandidateTable
-from sheetgain.workbook.counting import Scope, both
 from sheetgain.workbook.grid import Cell, Formula, Span, Value, quoted, span
 from sheetgain.workbook.ledger import IN_UNITS
 from sheetgain.workbook.looks import DECIMALS
 from sheetgain.workbook.page import Page, Place
+from sheetgain.workbook.scopes import Scope, both
 
 NEAREST_RIVALS = 5
 

@@ -11,13 +11,13 @@ from sheetgain.reading.dates import EARLIEST
 from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
 from sheetgain.workbook.block import Label
-from sheetgain.workbook.counting import Scope, both
 from sheetgain.workbook.features import Worked, counted, note_lines, write_chi_square, write_feature, write_unworked
 from sheetgain.workbook.grid import Sheet, Span, quoted, span
 from sheetgain.workbook.ledger import REBUILD
 from sheetgain.workbook.looks import DECIMALS
 from sheetgain.workbook.page import Page, Place, path_text
 from sheetgain.workbook.ranking import Entrant, Ranking, write_ranking
+from sheetgain.workbook.scopes import Scope, both
 
 CHI_SQUARE = ["chi_square", "degrees_of_freedom", "p_value"]
 

@@ -8,9 +8,10 @@ from sheetgain.analysis.result import Result
 from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.wording import brief, say
 from sheetgain.workbook.block import Block, Label, Style
-from sheetgain.workbook.counting import Counter, Scope
+from sheetgain.workbook.counting import Counter
 from sheetgain.workbook.grid import Cell, Formula, Sheet, quoted
 from sheetgain.workbook.ledger import Ledger
+from sheetgain.workbook.scopes import Scope
 
 SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", ">": ">", "<": "<", "=": "="}
 

@@ -7,10 +7,10 @@ import numpy as np
 from sheetgain.analysis.model import Node
 from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
-from sheetgain.workbook.counting import Scope, both
 from sheetgain.workbook.grid import Cell, Span, span
 from sheetgain.workbook.looks import DECIMALS
 from sheetgain.workbook.page import Page, class_labels, path_text
+from sheetgain.workbook.scopes import Scope, both
 
 
 @dataclass

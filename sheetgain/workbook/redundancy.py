@@ -8,9 +8,9 @@ from sheetgain.analysis.screening import Pair
 from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
 from sheetgain.workbook.block import Block, Label, Style
-from sheetgain.workbook.counting import both
 from sheetgain.workbook.grid import Cell, Formula, Sheet, Span
 from sheetgain.workbook.page import Page
+from sheetgain.workbook.scopes import both
 
 
 def write_redundancy(page: Page, pairs: Sequence[Pair]) -> None:

@@ -30,18 +30,18 @@ def counts() -> tuple[Book, Record]:
     branches, classes = names[: len(_EXAMPLE)], names[len(_EXAMPLE) :]
 
     sheet.heading(say("template.type_here"))
-    corner, *headers = sheet.headers([feature, *classes, *[None] * (CLASSES - len(classes))], look="input bold centred")
+    corner, *headers = sheet.headers([feature, *classes, *[None] * (CLASSES - len(classes))], look="input bold")
     typed = []
     for v in range(VALUES):
         example: list[Value | None] = [branches[v], *_EXAMPLE[v].tolist()] if v < len(_EXAMPLE) else []
-        typed.append(sheet.headers(example + [None] * (CLASSES + 1 - len(example)), look="input centred"))
+        typed.append(sheet.headers(example + [None] * (CLASSES + 1 - len(example)), look="input"))
     cells = Span(typed[0][1], typed[-1][-1])
     sheet.validations.append((cells, NOT_NEGATIVE))
     fault = f'COUNTA({cells:$})>COUNTIF({cells:$},">=0")'
     sheet.highlights.append(
         (span([sheet.formula(warning, f'IF({fault},{quoted(say("limit.counts"))},"")', "text bold")]), "verdict")
     )
-    _curve(book.sheet("curve"), sheet, corner.moved(-5, CLASSES + 6))
+    _curve(book.sheet("curve"), sheet, corner.moved(-5, CLASSES + 7))
 
     def copied(cell: Cell, also: str = "") -> Formula:
         return Formula(f'IF(OR({cell:$}=""{also}),"",{cell:$})')
@@ -63,9 +63,9 @@ def counts() -> tuple[Book, Record]:
         results |= _steps(block, lines, total, parent)
     for i, (quantity, cell) in enumerate(results.items()):  # beside the counts, where they are seen without scrolling
         at = corner.moved(i, CLASSES + 2)
-        sheet.merges[at.row, at.col] = at.col + 1
+        sheet.merges[at.row, at.col] = at.col + 2
         sheet.put(at, say(f"quantity.{quantity}"), "label total")
-        sheet.formula(at.moved(right=2), f"{cell}", "cell bold", DECIMALS)
+        sheet.formula(at.moved(right=3), f"{cell}", "cell bold", DECIMALS)
     return book, {"kind": "template", "data": None}
 
 

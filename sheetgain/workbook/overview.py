@@ -16,12 +16,10 @@ def write_all_features(sheet: Sheet, result: Result) -> None:
     kept = set(result.kept)
     for i in result.root.order:
         split = result.root.splits[i]
-        sheet.put(0, result.root.ranks[i], "python centred")
+        sheet.put(0, result.root.ranks[i], "python")
         sheet.put(1, split.feature.name, "label")
         for col, value in enumerate(map(split.scores.of, quantities), 2):
             sheet.put(col, value if value == value else say("word.undefined"), "python", DECIMALS)
         if result.options.selects:
-            sheet.put(
-                len(titles), say("summary.kept" if split.feature.name in kept else "summary.dropped"), "python centred"
-            )
+            sheet.put(len(titles), say("summary.kept" if split.feature.name in kept else "summary.dropped"), "python")
         sheet.row += 1

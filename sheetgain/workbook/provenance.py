@@ -34,7 +34,7 @@ def write_provenance(sheet: Sheet, result: Result, notes: Sequence[str], last: i
         sheet.row += 1
     sheet.heading(say("summary.key"))
     for look in ("input", "cell", "python"):
-        sheet.put(0, say(f"key.{look}"), f"{look} centred")
+        sheet.put(0, say(f"key.{look}"), look)
         sheet.merged(1, last, say(f"key.{look}_means"))
         sheet.row += 1
     sheet.put(0, "✓  ≠  ✗", "verdict")

@@ -109,6 +109,12 @@ class Typist:
     def numeric(self, raw: RawColumn, *, must: bool = False) -> Column | None:
         """The column as numbers or dates, or None if it holds labels. With `must`, a label is an error."""
         present = np.flatnonzero(raw.counts)
+        if (
+            not must
+            and all(isinstance(value, str) for value in raw.values)
+            and not re.search(r"\d", "".join(raw.values))
+        ):
+            return None  # the usual column of words, told at a glance
         numbers, date_format = np.full(len(raw.values), np.nan), ""
         if isinstance(raw.values, np.ndarray):
             numbers[present] = raw.values[present]
@@ -142,9 +148,8 @@ class Typist:
         texts = {code: narrow(value) for code, value in values.items() if isinstance(value, str)}
         absent = {code for code, text in texts.items() if not text or self._is_marker(text, NO_NUMBER)}
         texts = {code: text for code, text in texts.items() if code not in absent and any(map(str.isdigit, text))}
-        only_words = not texts and all(isinstance(value, str) for value in values.values())
         fractions = any(re.search(r"[.,]\d*[1-9]", spelling(value)) for value in list(values.values())[:100])
-        if not must and (only_words or (any(map(CODE.fullmatch, texts.values())) and not fractions)):
+        if not must and any(map(CODE.fullmatch, texts.values())) and not fractions:
             return None
 
         decimal, decimal_doubt = self._decimal(texts)

@@ -162,7 +162,8 @@ def test_what_follows_bare_counts_is_live(monkeypatch):
     monkeypatch.setattr(limits, "DATA_CELLS", 10)
     built = build(TENNIS, tree=True)
     rows = Stored("out.xlsx").sheets["Counts"]
-    line = max(r for r, row in enumerate(rows, 1) if row[0] == "Wind = Weak")
+    assert [row[0] for row in rows].count("Outlook = Sunny") == 1
+    [line] = [r for r, row in enumerate(rows, 1) if row[0] == "Wind = Weak"]
     changed = edited("out.xlsx", {f"Counts!B{line}": 6}, "edited.xlsx")
     stored = Stored(libreoffice([changed])[0])
     assert stored[figure(built, "entropy", "Wind", "Weak")["cell"]] == 1

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -269,7 +270,15 @@ class LineCounter(_Formulas):
 class BareCounter(Counter):
     """Lists Python's counts as the inputs, where there are too many rows to list or to count."""
 
+    @cached_property
+    def _listed(self) -> dict[tuple[object, ...], list[str]]:
+        """Counts that several sheets use are listed once, so that an edit reaches them all."""
+        return {}
+
     def table(self, scope: Scope, columns: Sequence[Scope], title: str, python: Array) -> list[str]:
+        key = (title, *python.tolist())
+        if key in self._listed:
+            return self._listed[key]
         sheet = self.ledger.book.sheet("counts")
         if not sheet.row:
             sheet.line(say("counts.title"), "title")
@@ -279,7 +288,7 @@ class BareCounter(Counter):
         sheet.put(0, brief(title, 300), "label")
         cells = [sheet.put(c, count, "input") for c, count in enumerate(python.tolist(), 1)]
         sheet.row += 1
-        return [f"{cell}" for cell in cells]
+        return self._listed.setdefault(key, [f"{cell}" for cell in cells])
 
     def by_class(self, scope: Scope, headers: Sequence[Cell], title: str, python: Array) -> list[str]:
         return self.table(scope, (), title, python)

@@ -30,7 +30,7 @@ def _traits(look: str) -> tuple[float, bool, bool]:
 
 def shown(entry: Entry) -> str:
     if entry.sample or entry.value is None or isinstance(entry.value, Formula):
-        return entry.sample
+        return max(entry.sample, date_sample(entry.number), key=len)  # a date that does not fit shows as ###
     if isinstance(entry.value, str | bool):
         return str(entry.value)
     if entry.number.startswith("0"):
@@ -38,8 +38,9 @@ def shown(entry: Entry) -> str:
     return date_sample(entry.number) or show_number(entry.value)[:12]
 
 
+@lru_cache(256)
 def date_sample(number: str) -> str:
-    return "0" * min(len(number) + 4 * ("mmmm" in number), 24) if set("ydh") & set(number.lower()) else ""
+    return "0" * min(len(number) + 4 * ("mmmm" in number), 30) if set("ydh") & set(number.lower()) else ""
 
 
 def column_widths(sheet: Sheet) -> list[float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Self
@@ -117,6 +118,11 @@ class Options:
 
 _NEED_ROWS = ("tree", "by", "folds", "redundancy")
 _CONTRADICTIONS = {"counts": (*_NEED_ROWS, "weight"), "by": ("folds",)}
+
+
+def speaking(lang: str | None) -> AbstractContextManager[None]:
+    """Make `say` speak a language that a caller gave, once it is checked. None means the default."""
+    return language(Options.given({"lang": lang}).lang)
 
 
 def flag(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sheetgain.api.analysis import Output, deliver, paths_among
 from sheetgain.errors import InputError
-from sheetgain.options import Options, flag
+from sheetgain.options import Options, flag, speaking
 from sheetgain.reading.sources import FilePath, Source
 from sheetgain.teaching import exercises
 from sheetgain.teaching.gradebook import write_gradebook
@@ -78,7 +78,7 @@ def grade(
     Each result has its `file`, `student`, `score` from 0 to 1 (None if it could not be marked), `steps` and
     `remarks`. With `output`, also write the gradebook there, and a folder of feedback beside it.
     """
-    with language(Options.given({"lang": lang}).lang):
+    with speaking(lang):
         keys = read_keys(Path(folder))
     given = [Path(path) for path in ([submissions] if isinstance(submissions, str | os.PathLike) else submissions)]
     own = output and Path(output).resolve()
@@ -89,7 +89,7 @@ def grade(
             sorted(f for f in path.glob("[!~.]*") if f.is_file() and f.resolve() != own) if path.is_dir() else [path]
         )
     ]
-    with language(Options.given({"lang": lang or next(iter(keys.values())).record["options"]["lang"]}).lang):
+    with speaking(lang or next(iter(keys.values())).record["options"]["lang"]):
         marked = mark_all(keys, files)
         if output is not None:
             present = {submission.student for submission in marked}

@@ -15,7 +15,7 @@ from sheetgain.checking.claims import Claim, answers_in, parse_claim, read_claim
 from sheetgain.checking.report import Report
 from sheetgain.checking.verdicts import Judged
 from sheetgain.errors import InputError
-from sheetgain.options import Options
+from sheetgain.options import speaking
 from sheetgain.reading.sources import FilePath, Source
 from sheetgain.wording import brief, language, say
 from sheetgain.workbook.loading import load
@@ -30,7 +30,7 @@ def check(
     `claims` is a table of them, and `claim` one or more like `"gain(Outlook)=0.246"`. With neither,
     `source` is a workbook built with `answers`, filled in. `options` are those of `analyze`.
     """
-    with language(Options.given({"lang": options.get("lang")}).lang):
+    with speaking(options.get("lang")):
         typed = [parse_claim(text) for text in ([claim] if isinstance(claim, str) else claim)]
         listed: list[Claim] = [*(read_claims(claims) if claims is not None else ()), *typed]
         if claims is None and not typed:
@@ -127,5 +127,5 @@ def audit(workbook: FilePath, *, source: "Source | None" = None, lang: str | Non
 
     With `source`, also confirm that the Data sheet matches it.
     """
-    with language(Options.given({"lang": lang}).lang):
+    with speaking(lang):
         return [asdict(finding) for finding in findings(Returned.open(Path(workbook)), source)]

@@ -146,8 +146,7 @@ def _data(workbook: Returned) -> Iterator[Finding]:
 
 def _stale(workbook: Returned) -> Iterator[Finding]:
     """A stored result is what previews show, so it must be what the formula gives."""
-    cells = [cell for cell, _ in _all_formulas(workbook)]
-    for cell in cells:
+    for cell, _ in _all_formulas(workbook):
         stored = workbook.stored(cell)
         if stored == Fault():
             continue

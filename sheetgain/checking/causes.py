@@ -118,10 +118,11 @@ def _conventions(subject: Subject) -> Iterator[tuple[str, Scores]]:
     split, spot = subject.split, subject.spot
     if not split:
         return
-    for rule in ("scale", "category", "drop") if split.feature.has_missing else ():
+    rules = [rule for rule in ("scale", "category", "drop") if rule != spot.splitter.options.missing]
+    for rule in rules if split.feature.has_missing and not subject.part else ():
         other = replace(spot.splitter, options=replace(spot.splitter.options, missing=rule))
         scores = other.split(split.feature, spot.rows, None if subject.is_best else split.branches[0]).scores
-        if rule != spot.splitter.options.missing and not subject.part and (subject.branch or 0) < len(scores.table):
+        if (subject.branch or 0) < len(scores.table):
             yield say("cause.missing_rule", rule=rule), scores
     for cut in _neighbouring_cuts(subject):
         scores = spot.split(split.feature, Condition(split.feature, "<=", cut)).scores

@@ -8,7 +8,7 @@ import click
 
 import sheetgain
 from sheetgain.cli.plumbing import Command, library_options, option
-from sheetgain.options import TREE
+from sheetgain.options import TREE, speaking
 from sheetgain.text import clean
 from sheetgain.wording import language, say
 
@@ -128,7 +128,7 @@ def audit(workbook: Path, source: Path | None, json: bool, lang: str | None) -> 
     from sheetgain.cli import terminal
 
     findings = sheetgain.audit(workbook, source=source, lang=lang)
-    with language((lang or "en").lower()):
+    with speaking(lang):
         if json:
             terminal.as_json({"workbook": str(workbook), "passed": not findings, "findings": findings})
         else:
@@ -162,7 +162,7 @@ def exercise(file: Path, output: Path, **options: Any) -> None:
     from sheetgain.cli import terminal
 
     made = sheetgain.exercise(file, output, **options)
-    with language((options["lang"] or "en").lower()):
+    with speaking(options["lang"]):
         terminal.out(*(clean(str(path)) for path in made["files"]))
         terminal.notes(say("cli.note", note=note) for note in made["notes"])
         terminal.notes([say("cli.exercises", count=len(made["files"]), keys=clean(str(output / "keys")))])
@@ -186,7 +186,7 @@ def grade(
 
     output = output or Path("gradebook.xlsx")
     marked = sheetgain.grade(folder, submissions, output, lang=lang, force=force)
-    with language((lang or "en").lower()):
+    with speaking(lang):
         if json:
             terminal.as_json({"gradebook": str(output), "submissions": marked})
         else:
@@ -218,5 +218,5 @@ def template(name: str, output: Path | None, force: bool, lang: str | None) -> N
 
     output = output or Path(f"{name.lower()}.xlsx")
     sheetgain.template(name, output, lang=lang, force=force)
-    with language((lang or "en").lower()):
+    with speaking(lang):
         terminal.notes([say("cli.wrote", file=clean(str(output)))])

@@ -26,7 +26,6 @@ class Worked:
     """The cells of a feature's working that other parts refer to."""
 
     split: Split
-    heading: Cell
     cells: dict[str, Cell]  # by quantity
     lines: Sequence[Line] = ()
     total: Line | None = None
@@ -70,7 +69,7 @@ def note_lines(
 def write_feature(page: Page, place: Place, split: Split, *, best: bool = True) -> Worked:
     """Unless it is the feature's `best` split, its figures are named after its first branch."""
     sheet, feature, scores = page.sheet, split.feature, split.scores
-    heading = sheet.heading(brief(feature.name, 80))
+    sheet.heading(brief(feature.name, 80))
     place = replace(place, scope=page.counter.about(place.scope, feature))
     name = Figure(place.name, feature.name, None if best else split.branches[0].branch, "")
     block = page.block()
@@ -140,9 +139,7 @@ def write_feature(page: Page, place: Place, split: Split, *, best: bool = True) 
         sheet.formula(0, differs, "note aside")
         sheet.row += 1
     rows = known.rows.moved(2 * bool(missing)) if known else total.rows
-    return Worked(
-        split, heading, cells, lines, total, rows, (table.best, listed.best + 1) if table and listed else None
-    )
+    return Worked(split, cells, lines, total, rows, (table.best, listed.best + 1) if table and listed else None)
 
 
 def _share(block: Block, name: Figure, split: Split, known_share: Cell | None) -> Cell | None:
@@ -189,7 +186,7 @@ def _known_rows(page: Page, block: Block, place: Place, split: Split) -> tuple[L
 
 def write_unworked(page: Page, split: Split, quantities: Sequence[str]) -> Worked:
     """A feature with too many values to show: Python's figures alone, following the log base."""
-    heading = page.sheet.heading(brief(split.feature.name, 80))
+    page.sheet.heading(brief(split.feature.name, 80))
     page.sheet.line(say("block.unworked", count=len(split.branches)))
     page.ledger.partial = True
     block, cells = page.block(), {}
@@ -197,7 +194,7 @@ def write_unworked(page: Page, split: Split, quantities: Sequence[str]) -> Worke
         python = page.sheet.put(block.figure_col + 1, split.scores.of(quantity), "python", DECIMALS)
         title = say(f"step.{quantity}", feature=brief(split.feature.name))
         cells[quantity] = block.step(title, f"{python}{'/Rescale' * (quantity in IN_UNITS)}")
-    return Worked(split, heading, cells)
+    return Worked(split, cells)
 
 
 def write_chi_square(page: Page, name: Figure, worked: Worked) -> None:

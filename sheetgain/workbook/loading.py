@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sheetgain.errors import InputError
-from sheetgain.options import Options
+from sheetgain.options import Options, speaking
 from sheetgain.reading.assembly import assemble
 from sheetgain.reading.columns import spelling
 from sheetgain.reading.dataset import Dataset
@@ -21,7 +21,7 @@ def load(
     source: Source, given: Mapping[str, Any], *, keep_rows: bool = False, wanted: Collection[str] = ()
 ) -> tuple[Dataset, Options]:
     given = {name: value for name, value in given.items() if value is not None}
-    with language(Options.given({"lang": given.get("lang")}).lang):
+    with speaking(given.get("lang")):
         book = as_spreadsheet(source)
         ours = Returned.find(source, book)
         data_sheet = ours and ours.record["data"] and ours.record["data"]["sheet"]

@@ -15,7 +15,7 @@ from sheetgain.workbook.features import Worked, counted, note_lines, write_chi_s
 from sheetgain.workbook.grid import Sheet, Span, quoted, span
 from sheetgain.workbook.ledger import REBUILD
 from sheetgain.workbook.looks import DECIMALS
-from sheetgain.workbook.page import Page, Place, path_text
+from sheetgain.workbook.page import Page, Place, path_text, title_of
 from sheetgain.workbook.ranking import Entrant, Ranking, write_ranking
 from sheetgain.workbook.scopes import Scope, both
 
@@ -57,7 +57,7 @@ def write_classes(page: Page, node: Node, scope: Scope) -> Place:
     page.sheet.heading(say("block.classes", target=brief(target.name)))
     block = page.block()
     block.header(Label(target.name))
-    title = "; ".join(node.name) or say("block.all_rows")
+    title = title_of(*node.name)
     own = page.counter.about(scope, splitter.features[0])
     line = block.line(Label(say("block.all_rows")), counted(page, block, own, title, node.counts), None)
     name = Figure(node.name, None, None, "")

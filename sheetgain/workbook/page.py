@@ -67,7 +67,12 @@ class Place:
     impurity: Cell
 
     def title(self, *more: object) -> str:
-        return "; ".join(map(str, (*self.name, *more))) or say("block.all_rows")
+        return title_of(*self.name, *more)
+
+
+def title_of(*steps: object) -> str:
+    """Names some rows by their conditions. Bare counts are shared between sheets by this name."""
+    return "; ".join(map(str, steps)) or say("block.all_rows")
 
 
 def class_labels(result: Result) -> list[Label]:

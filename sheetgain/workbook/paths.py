@@ -9,7 +9,7 @@ from sheetgain.wording import brief, say
 from sheetgain.workbook import formulas
 from sheetgain.workbook.grid import Cell, Span, span
 from sheetgain.workbook.looks import DECIMALS
-from sheetgain.workbook.page import Page, class_labels, path_text
+from sheetgain.workbook.page import Page, class_labels, path_text, title_of
 from sheetgain.workbook.scopes import Scope, both
 
 
@@ -82,7 +82,7 @@ class Paths:
         return NodeLine(number, cell, None, cell.moved(right=3), counts, rows, majority, label, feature, path)
 
     def _count(self, node: Node, scope: Scope) -> list[str]:
-        return self.page.counter.counts(scope, self.headers, "; ".join(node.name) or say("block.all_rows"), node.counts)
+        return self.page.counter.counts(scope, self.headers, title_of(*node.name), node.counts)
 
     def _branch(self, node: Node) -> None:
         page, sheet, parent = self.page, self.page.sheet, self.lines[node]

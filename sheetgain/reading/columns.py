@@ -21,6 +21,7 @@ from sheetgain.wording import brief, listed, say
 
 MARKS = {"?", "-"}
 NO_NUMBER = MARKS | {"na", "n/a", "nan"}
+_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
 def spelling(value: Any) -> str:
@@ -148,8 +149,9 @@ class Typist:
         texts = {code: narrow(value) for code, value in values.items() if isinstance(value, str)}
         absent = {code for code, text in texts.items() if not text or self._is_marker(text, NO_NUMBER)}
         texts = {code: text for code, text in texts.items() if code not in absent and any(map(str.isdigit, text))}
-        fractions = any(re.search(r"[.,]\d*[1-9]", spelling(value)) for value in list(values.values())[:100])
-        if not must and any(map(CODE.fullmatch, texts.values())) and not fractions:
+        codes = 0 if must else sum(bool(CODE.fullmatch(text)) for text in texts.values())
+        # Codes make the column labels, unless they are a few padded numbers among measurements, as 05 is beside 1.5.
+        if codes and codes > sum(bool(_FRACTION.fullmatch(spelling(value))) for value in values.values()):
             return None
 
         decimal, decimal_doubt = self._decimal(texts)

@@ -378,7 +378,11 @@ def test_limits(monkeypatch):
         ("UNPACKED_BYTES", unpacked - 1, "would unpack"),
         ("COLUMNS", 4, "5 columns"),
     ]
-    for name, limit, message in [*cases, ("LABELS", 2, "3 different labels"), ("LABEL_LENGTH", 5, "longer than")]:
+    for name, limit, message in [
+        *cases,
+        ("LABELS", 2, "more than 2 different labels"),
+        ("LABEL_LENGTH", 5, "longer than"),
+    ]:
         with monkeypatch.context() as patch, pytest.raises(InputError, match=message):
             patch.setattr(limits, name, limit)
             sheetgain.analyze(path)

@@ -1,11 +1,10 @@
-"""Selection, second opinions, and more rows than a worksheet holds."""
+"""Selection and second opinions."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import normalized_mutual_info_score
 from support import (
-    EDITED,
     PASS,
     TENNIS,
     Stored,
@@ -13,7 +12,6 @@ from support import (
     both_programs,
     build,
     edited,
-    figure,
     gains,
     in_memory,
     libreoffice,
@@ -23,7 +21,6 @@ from support import (
 )
 
 import sheetgain
-from sheetgain.reading import delimited, limits
 
 
 def test_selection_follows_its_cells():
@@ -119,53 +116,3 @@ def test_redundancy_is_scikit_learns_normalised_mutual_information(recalculated)
         assert one["value"] == pytest.approx(normalized_mutual_info_score(frame[one["feature"]], frame[one["branch"]]))
     for built, path in zip(maps, recalculated([built["workbook"] for built in maps]), strict=True):
         assert_agrees(path, built)
-
-
-def values(built):
-    return {
-        (*one["node"], one["feature"], one["branch"], one["quantity"], one.get("class")): one["value"]
-        for one in built["figures"]
-    }
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"method": "c45", "weight": "w"},
-        {"method": "cart", "missing": "category"},
-        {"tree": True, "max_depth": 2},
-        {"folds": 2, "redundancy": True},
-    ],
-)
-def test_figures_are_the_same_above_and_below_the_size_switch(monkeypatch, options):
-    frame = random_table(0, rows=3500, missing=0.05).assign(w=lambda f: f.index % 3 + 0.5, id=lambda f: f.index + 1)
-    frame.loc[[5, 3000], "y"] = ["?", None]
-    frame.loc[3400, "c0"] = "V1 "
-    with open("long.csv", "w") as file:  # noqa: PTH123
-        file.write("A title\n\n" + frame.to_csv(index=False) + "Total,,1,2,,,\n")
-    small = build("long.csv", "small.xlsx", target="y", **options)
-    monkeypatch.setattr(limits, "DATA_CELLS", 5000)
-    monkeypatch.setattr(delimited, "LONG", 20_000 if len(options) % 2 == 0 else 10**6)  # by either parser
-    monkeypatch.setattr(delimited, "START", 10_000)
-    monkeypatch.setattr(delimited, "CHUNK_CELLS", 1)
-    large = build("long.csv", "large.xlsx", target="y", **options)
-    shared = values(small).keys() & values(large).keys()
-    assert len(shared) == len(values(small))
-    assert {name: values(large)[name] for name in shared} == pytest.approx(values(small), rel=1e-9)
-    assert (large["rows"], set(small["notes"]) - set(large["notes"])) == (3498, set())
-    assert "count tables are the inputs" in Stored("large.xlsx").text("Summary")
-    assert sheetgain.audit("large.xlsx", source="long.csv") == []
-
-
-def test_what_follows_bare_counts_is_live(monkeypatch):
-    monkeypatch.setattr(limits, "DATA_CELLS", 10)
-    built = build(TENNIS, tree=True)
-    rows = Stored("out.xlsx").sheets["Counts"]
-    assert [row[0] for row in rows].count("Outlook = Sunny") == 1
-    [line] = [r for r, row in enumerate(rows, 1) if row[0] == "Wind = Weak"]
-    changed = edited("out.xlsx", {f"Counts!B{line}": 6}, "edited.xlsx")
-    stored = Stored(libreoffice([changed])[0])
-    assert stored[figure(built, "entropy", "Wind", "Weak")["cell"]] == 1
-    assert stored[built["status_cell"]] == EDITED
-    assert ("data", f"Counts!B{line}") in [(finding["kind"], finding["cell"]) for finding in sheetgain.audit(changed)]

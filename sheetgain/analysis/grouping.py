@@ -1,5 +1,6 @@
 """Features whose values are grouped before they are counted: numbers into bins, rare labels into one."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -8,9 +9,10 @@ import numpy as np
 from sheetgain.errors import InputError
 from sheetgain.measures import TOLERANCE, Array
 from sheetgain.options import Options
-from sheetgain.reading.dataset import MISSING, Column, Dataset
+from sheetgain.reading.dataset import MISSING, UNSEEN, Column, Dataset, compact
 from sheetgain.reading.dates import parse_date, serial
 from sheetgain.reading.numbers import as_written, parse_number
+from sheetgain.reading.rows import PerRow, Rows
 from sheetgain.text import narrow, pick, split_list
 from sheetgain.wording import brief, say
 
@@ -24,14 +26,14 @@ class Grouped(Column):
     common: tuple[int, ...] = ()  # the source's codes that keep a branch; the last branch pools the rest
     fitted: bool = True  # whether the groups were drawn from the data, not given by the user
 
-    def regrouped(self, source: Column) -> "Grouped":
-        """Other rows of the source column, in these groups."""
+    def regrouping(self, source: Column) -> Callable[[Array], Array]:
+        """Turns codes of the source column, or of new rows of it, into these groups."""
         if source.numbers is not None:
             group = np.searchsorted(self.edges, source.numbers)
         else:
             group = np.full(source.size, len(self.common))
             group[list(self.common)] = np.arange(len(self.common))
-        return replace(self, codes=np.where(source.codes < 0, source.codes, group[np.maximum(source.codes, 0)]))
+        return np.append(group, [UNSEEN, MISSING]).astype(compact(self.size + 1)).take
 
 
 def source_of(feature: Column) -> Column:
@@ -50,12 +52,21 @@ def grouped(dataset: Dataset, options: Options, notes: list[str]) -> tuple[Colum
     return tuple(features)
 
 
+def grouped_rows(rows: Rows, features: Sequence[Column]) -> Rows:
+    """The rows with each grouped feature's codes in the place of its source's."""
+
+    def codes(feature: Grouped) -> PerRow:
+        regroup = feature.regrouping(feature.source)
+        return lambda piece: regroup(rows[feature.name][piece])
+
+    return rows.having({feature.name: codes(feature) for feature in features if isinstance(feature, Grouped)})
+
+
 def _sizes(dataset: Dataset, feature: Column) -> Array:
     """The weighted rows that have each value."""
-    weights = dataset.weight.floats if dataset.weight else None
     if dataset.tallies:
-        weights = dataset.tallies[feature.name].sum(1)
-    return np.bincount(feature.codes.astype(int) - MISSING, weights, feature.size + 1)[1:]
+        return np.asarray(dataset.tallies[feature.name].sum(1)[: feature.size])
+    return dataset.rows.count(dataset.rows[feature.name].__getitem__, feature.size + 1)[:-1]
 
 
 def _rules(features: tuple[Column, ...], options: Options) -> dict[str, str]:
@@ -97,7 +108,7 @@ def _binned(feature: Column, rule: str, sizes: Array) -> Grouped:
     bins = Grouped(
         feature.name, feature.codes, labels, labels, source=feature, edges=tuple(edges.tolist()), fitted=bool(count)
     )
-    return bins.regrouped(feature)
+    return replace(bins, codes=bins.regrouping(feature)(feature.codes))
 
 
 def _edge(text: str, rule: str) -> float:
@@ -121,4 +132,4 @@ def _pooled(feature: Column, sizes: Array, support: float, notes: list[str]) -> 
     labels = (*(feature.labels[code] for code in common), other)
     cells = (*(feature.cells[code] for code in common), other)
     pool = Grouped(feature.name, feature.codes, labels, cells, None, feature.date_format, source=feature, common=common)
-    return pool.regrouped(feature)
+    return replace(pool, codes=pool.regrouping(feature)(feature.codes))

@@ -15,7 +15,6 @@ from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.wording import say
 
 Operator = Literal["=", "!=", "<=", ">", ">=", "<"]
-_COMPARISONS = {"<=": np.less_equal, ">": np.greater, ">=": np.greater_equal, "<": np.less}
 
 
 class Figure(NamedTuple):
@@ -37,19 +36,20 @@ class Condition:
     value: float
     or_missing: bool = False  # whether a missing value passes `!=`
 
-    def holds(self, rows: Array | slice, column: Column | None = None) -> Array:
-        """Which of the rows pass. `column` holds new rows, coded as this condition's own."""
-        column = column or self.column
-        if self.operator in _COMPARISONS:
-            return np.asarray(_COMPARISONS[self.operator](column.floats[rows], self.value))
-        codes = column.codes[rows]
+    def holds(self, codes: Array, column: Column | None = None) -> Array:
+        """Which of the codes pass. They may be those of another `column`, of new rows."""
+        numbers = (column or self.column).numbers
+        if self.compares:
+            assert numbers is not None
+            below = int(np.searchsorted(numbers, self.value, "right" if self.operator in ("<=", ">") else "left"))
+            return np.asarray(codes >= below if ">" in self.operator else (codes < below) & (codes >= 0))
         if self.operator == "=":
             return np.asarray(codes == self.value)
         return np.asarray((codes != self.value) & (codes >= (MISSING if self.or_missing else 0)))
 
     @property
     def compares(self) -> bool:
-        return self.operator in _COMPARISONS
+        return self.operator not in ("=", "!=")
 
     @property
     def operand(self) -> str:

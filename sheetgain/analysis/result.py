@@ -7,7 +7,7 @@ import numpy as np
 
 from sheetgain import measures
 from sheetgain.analysis import screening, tree
-from sheetgain.analysis.grouping import grouped, source_of
+from sheetgain.analysis.grouping import grouped, grouped_rows, source_of
 from sheetgain.analysis.model import Node
 from sheetgain.analysis.screening import Pair, Segments
 from sheetgain.analysis.splitter import Splitter
@@ -15,7 +15,7 @@ from sheetgain.errors import InputError
 from sheetgain.measures import TOLERANCE, Array
 from sheetgain.options import Options
 from sheetgain.reading import limits
-from sheetgain.reading.dataset import MISSING, Column, Dataset
+from sheetgain.reading.dataset import MISSING, UNSEEN, Column, Dataset
 from sheetgain.reading.matching import read_like
 from sheetgain.reading.numbers import parse_number
 from sheetgain.reading.sources import Source
@@ -78,21 +78,24 @@ class Result:
 
     def predictions(self, source: Source) -> list[str]:
         sources = self._read_by_the_tree
-        columns, size = read_like(source, sources, self.options)
-        stops = tree.descend(self.root, dict(zip(sources, columns, strict=True)), size)
-        return [self.dataset.target.labels[node.majority] for node in stops]
+        return [
+            self.dataset.target.labels[node.majority]
+            for columns, size in read_like(source, sources, self.options)
+            for node in tree.descend(self.root, dict(zip(sources, columns, strict=True)), size)
+        ]
 
     def tested(self, source: Source, name: str) -> "Result":
         """The same, with the tree scored on held-out rows."""
         sources, notes = self._read_by_the_tree, list(self.notes)
-        (*columns, truth), size = read_like(source, [*sources, self.dataset.target], self.options, notes)
-        stops = tree.descend(self.root, dict(zip(sources, columns, strict=True)), size)
-        known = truth.codes != MISSING
-        if not known.any():
+        target = self.dataset.target
+        table = np.zeros((target.size + 2, target.size))
+        for (*columns, truth), size in read_like(source, [*sources, target], self.options, notes):
+            stops = tree.descend(self.root, dict(zip(sources, columns, strict=True)), size)
+            np.add.at(table, (truth.codes, np.array([stop.majority for stop in stops], int)), 1)
+        matrix = table[:MISSING]
+        if not matrix.any():
             raise InputError(say("error.no_rows", file=name))
-        matrix = np.zeros((truth.size + 1, truth.size))
-        np.add.at(matrix, (np.maximum(truth.codes, -1)[known], np.array([stop.majority for stop in stops])[known]), 1)
-        counts = {"note.test_no_class": int((~known).sum()), "note.test_unseen": int(matrix[-1].sum())}
+        counts = {"note.test_no_class": int(table[MISSING].sum()), "note.test_unseen": int(table[UNSEEN].sum())}
         notes += [say(key, count=count) for key, count in counts.items() if count]
         return replace(self, held_out=HeldOut(name, matrix), notes=tuple(notes))
 
@@ -108,7 +111,9 @@ def analyse(dataset: Dataset, options: Options) -> Result:
 
 
 def splitter_for(dataset: Dataset, options: Options, notes: list[str]) -> Splitter:
-    splitter = Splitter(dataset, options, grouped(dataset, options, notes), np.ones(dataset.target.size))
+    features = grouped(dataset, options, notes)
+    rows = dataset.rows if dataset.tallies else grouped_rows(dataset.rows, features)
+    splitter = Splitter(dataset, options, features, rows, np.ones(dataset.target.size))
     counts = splitter.class_counts(splitter.everything)
     if not counts.any():
         raise InputError(say("error.no_weight"))

@@ -3,20 +3,22 @@
 import math
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from sheetgain import measures
+from sheetgain import measures, progress
 from sheetgain.analysis.model import Condition, Node, Path, Split
 from sheetgain.analysis.splitter import Splitter
 from sheetgain.errors import InputError
 from sheetgain.measures import TOLERANCE, Array
-from sheetgain.reading.dataset import Column
+from sheetgain.reading import limits
+from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.reading.dates import from_serial, serial
+from sheetgain.reading.rows import PerRow, Rows
 from sheetgain.wording import brief, listed, say
 
-MOST_SEGMENTS = 240
 # Redundancy is mapped between this many leading features, of those with at most so many branches.
 PAIRED_FEATURES, PAIRED_BRANCHES = 10, 20
 
@@ -43,17 +45,22 @@ class Pair:
 
 def segments(splitter: Splitter, root: Node, notes: list[str]) -> Segments | None:
     options = splitter.options
-    column = _folds(splitter, options.folds) if options.folds else splitter.dataset.by
+    column, rows = _folds(splitter, options.folds) if options.folds else (splitter.dataset.by, splitter.everything)
     if column is None:
         return None
+    codes = rows[column.name]
     if column.has_missing:
-        notes.append(say("note.no_segment", column=brief(column.name), count=int((column.codes < 0).sum())))
-    nodes = {}
-    for title, path in _periods(column, options.window or 1).items():
-        rows = splitter.everything
-        for condition in path:
-            rows = splitter.within(rows, condition)
-        nodes[title] = splitter.node(path, rows, splitter.features)
+        missing = rows.count(codes.__getitem__, column.size + 1, weighted=False)[MISSING]
+        notes.append(say("note.no_segment", column=brief(column.name), count=int(missing)))
+
+    def inside(path: Path, piece: slice) -> Array:
+        return np.asarray(np.all([condition.holds(codes[piece]) for condition in path], 0))
+
+    nodes: dict[str, Node] = {}
+    periods = _periods(column, options.window or 1)
+    for title, path in periods.items():
+        nodes[title] = splitter.node(path, rows.where(partial(inside, path)), splitter.features)
+        progress.report("progress.segments", len(nodes) / len(periods))
     gains = np.array([[split.scores.improvement for split in node.splits] for node in nodes.values()])
     ordered = column.numbers is not None
     whole = np.array([split.scores.improvement for split in root.splits])
@@ -66,18 +73,30 @@ def segments(splitter: Splitter, root: Node, notes: list[str]) -> Segments | Non
     return Segments(column, ordered, nodes, gains, falls)
 
 
-def _folds(splitter: Splitter, folds: int) -> Column:
+def _folds(splitter: Splitter, folds: int) -> tuple[Column, Rows]:
     """Rows dealt out at random, class by class, so that every fold has the same mix of classes."""
-    classes = splitter.dataset.target.codes
-    if folds > len(classes):
-        raise InputError(say("error.folds", folds=folds, rows=len(classes)))
-    shuffled = np.random.default_rng(splitter.options.seed).permutation(len(classes))
-    codes = np.empty(len(classes), np.int8)
-    codes[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % folds
+    rows, target = splitter.everything, splitter.dataset.target
+    if folds > rows.size:
+        raise InputError(say("error.folds", folds=folds, rows=rows.size))
+    random = np.random.default_rng(splitter.options.seed)
+    totals = rows.count(rows[target.name].__getitem__, target.size, weighted=False).astype(int)
+    turn = totals.cumsum() - totals  # where the deal stands for each class
+
+    def deal(piece: slice) -> Array:
+        classes = rows[target.name][piece]
+        shuffled, sizes = random.permutation(len(classes)), np.bincount(classes, minlength=target.size)
+        turns = np.concatenate([np.arange(start, start + size) for start, size in zip(turn, sizes, strict=True)])
+        turn[:] += sizes
+        codes = np.empty(len(classes), np.int8)
+        codes[shuffled[np.argsort(classes[shuffled], kind="stable")]] = turns % folds
+        return codes
+
     name = say("word.fold")
-    while name in (column.name for column in (*splitter.features, splitter.dataset.target)):
+    while name in rows.columns:
         name = f"({name})"
-    return Column(name, codes, tuple(str(i + 1) for i in range(folds)), tuple(i + 1.0 for i in range(folds)))
+    rows = rows.having({name: deal})
+    codes = np.arange(folds) if rows.on_disk else rows[name][:]
+    return Column(name, codes, tuple(str(i + 1) for i in range(folds)), tuple(i + 1.0 for i in range(folds))), rows
 
 
 def _periods(column: Column, window: int) -> dict[str, Path]:
@@ -95,7 +114,7 @@ def _periods(column: Column, window: int) -> dict[str, Path]:
         starts = [Condition(column, ">=", serial(date(m // 12, m % 12 + 1, 1))) for m in months]
         ends = [Condition(column, "<", serial(date((m + 1) // 12, (m + 1) % 12 + 1, 1))) for m in months]
     else:
-        numbers = column.numbers[: MOST_SEGMENTS + 1].tolist()
+        numbers = column.numbers[: limits.SEGMENTS + 1].tolist()
         titles = [column.show(number) for number in numbers]
         starts, ends = ([Condition(column, sign, n) for n in numbers] for sign in (">=", "<="))
     _check_count(column, len(titles), window)
@@ -104,8 +123,8 @@ def _periods(column: Column, window: int) -> dict[str, Path]:
 
 
 def _check_count(column: Column, count: int, window: int) -> None:
-    if not window <= count <= MOST_SEGMENTS:
-        raise InputError(say("error.segments", column=brief(column.name), least=window, most=MOST_SEGMENTS))
+    if not window <= count <= limits.SEGMENTS:
+        raise InputError(say("error.segments", column=brief(column.name), least=window, most=limits.SEGMENTS))
 
 
 def pairs(splitter: Splitter, root: Node, notes: list[str]) -> tuple[Pair, ...]:
@@ -115,19 +134,24 @@ def pairs(splitter: Splitter, root: Node, notes: list[str]) -> tuple[Pair, ...]:
         raise InputError(say("error.redundancy", most=PAIRED_BRANCHES))
     if len(root.splits) > len(leading[:PAIRED_FEATURES]):
         notes.append(say("note.paired", count=len(leading[:PAIRED_FEATURES]), most=PAIRED_BRANCHES))
-    branch_of = {}
-    for split in leading[:PAIRED_FEATURES]:
-        branch_of[split] = np.zeros(len(split.feature.codes), np.int16)  # 0 for a row in no branch
+    leading = leading[:PAIRED_FEATURES]
+
+    def branch_numbers(split: Split) -> PerRow:
+        codes = np.append(np.arange(split.feature.size), MISSING)
+        number = np.zeros(len(codes), np.int8)  # 0 for a value in no branch
         for b, branch in enumerate(split.branches, 1):
-            branch_of[split][branch.holds(slice(None))] = b
+            number[branch.holds(codes)] = b
+        return lambda piece: number.take(splitter.everything[split.feature.name][piece])
+
+    rows = splitter.everything.having({split.feature.name: branch_numbers(split) for split in leading})
 
     def pair(first: Split, second: Split) -> Pair:
         height, width = len(first.branches) + 1, len(second.branches) + 1
-        cells = branch_of[first] * width + branch_of[second]
-        counts = np.bincount(cells, splitter.everything.weights, height * width).reshape(height, width)
-        return Pair(first, second, counts[1:, 1:].astype(float))
+        down, across = rows[first.feature.name], rows[second.feature.name]
+        counts = rows.count(lambda piece: down[piece] * np.intp(width) + across[piece], height * width)
+        return Pair(first, second, counts.reshape(height, width)[1:, 1:])
 
-    return tuple(pair(*both) for both in combinations(branch_of, 2))
+    return tuple(pair(*both) for both in combinations(leading, 2))
 
 
 def warnings(splitter: Splitter, root: Node) -> list[str]:

@@ -13,15 +13,10 @@ from sheetgain.measures import TOLERANCE, Array
 from sheetgain.options import Options
 from sheetgain.reading.dataset import MISSING, Column, Dataset
 from sheetgain.reading.numbers import as_written
+from sheetgain.reading.rows import WEIGHTS, Rows
 
 # A feature's candidates are all kept up to the first number. Past it, about the second number are.
 ALL_CANDIDATES, RIVALS = 100, 30
-
-
-@dataclass(frozen=True)
-class Rows:
-    index: Array | slice
-    weights: Array | None = None  # before class weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +24,12 @@ class Splitter:
     dataset: Dataset
     options: Options
     features: tuple[Column, ...]
+    everything: Rows
     class_weights: Array
 
     @property
     def conventions(self) -> Conventions:
         return Conventions.of(self.options)
-
-    @property
-    def everything(self) -> Rows:
-        return Rows(slice(None), self.dataset.weight.floats if self.dataset.weight else None)
 
     def sets_aside(self, feature: Column) -> bool:
         """Whether some rows go down none of the feature's branches, because their value is missing."""
@@ -57,24 +49,24 @@ class Splitter:
         target = self.dataset.target
         if self.dataset.tallies:
             return np.asarray(self.dataset.tallies[self.features[0].name].sum(0) * self.class_weights)
-        return np.asarray(np.bincount(target.codes[rows.index], rows.weights, target.size) * self.class_weights)
+        return np.asarray(rows.count(rows[target.name].__getitem__, target.size) * self.class_weights)
 
     def tally(self, feature: Column, rows: Rows) -> tuple[Array, Array, Array]:
         """The feature's codes, the class counts of each, and those of the rows where it is missing."""
         classes = self.dataset.target.size
-        codes, present = feature.codes[rows.index].astype(np.intp), np.arange(MISSING, feature.size)
-        if feature.numbers is not None and len(codes) * 4 < feature.size:  # a small node: skip the absent numbers
-            present, codes = np.unique(np.append(codes, MISSING), return_inverse=True)
-            codes = codes[:-1] + MISSING
-        table: Array
+        present: Array = np.arange(feature.size)
         if self.dataset.tallies:
-            table = np.zeros((len(present), classes))
-            np.add.at(table, codes - MISSING, self.dataset.tallies[feature.name])
+            table = np.zeros((feature.size + 1, classes))
+            np.add.at(table, feature.codes, self.dataset.tallies[feature.name])
         else:
-            cells = (codes - MISSING) * classes + self.dataset.target.codes[rows.index]
-            table = np.bincount(cells, rows.weights, len(present) * classes).reshape(-1, classes)
+            codes, y = rows[feature.name], rows[self.dataset.target.name]
+            if feature.numbers is not None and rows.size * 4 < feature.size:  # a small node: skip the absent numbers
+                present, places = np.unique(np.append(codes[:], MISSING), return_inverse=True)
+                present, codes = present[1:], places[:-1] + MISSING
+            bins = (len(present) + 1) * classes
+            table = rows.count(lambda piece: codes[piece] * np.intp(classes) + y[piece], bins).reshape(-1, classes)
         table = table * self.class_weights
-        return present[1:], table[1:], table[0]
+        return present, table[:-1], table[-1]
 
     def split(self, feature: Column, rows: Rows, at: Condition | None = None) -> Split:
         """The feature's best split, or the split in two that has the condition `at` on one side."""
@@ -181,13 +173,13 @@ class Splitter:
 
     def within(self, rows: Rows, condition: Condition, portion: float = 0.0) -> Rows:
         """The rows that pass, and that portion of each row whose value is missing."""
-        index = np.arange(len(self.dataset.target.codes)) if isinstance(rows.index, slice) else rows.index
-        factors = condition.holds(index)
-        weights = rows.weights
-        if portion and self.sets_aside(condition.column):
-            factors = factors + portion * (condition.column.codes[index] == MISSING)
-            weights = factors if weights is None else weights * factors
-        return Rows(index[factors > 0], None if weights is None else weights[factors > 0])
+        name = condition.column.name
+        if not (portion and self.sets_aside(condition.column)):
+            return rows.where(lambda piece: condition.holds(rows[name][piece]))
+        kept = rows.where(lambda piece: condition.holds(rows[name][piece]) | (rows[name][piece] == MISSING))
+        return kept.having(
+            {WEIGHTS: lambda piece: kept.weights(piece) * np.where(kept[name][piece] == MISSING, portion, 1.0)}
+        )
 
     def split_with(self, rows: Rows, condition: Condition) -> Split:
         """The split that has the condition as a branch."""

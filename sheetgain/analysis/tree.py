@@ -1,17 +1,20 @@
 """Growing a tree, and using it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from sheetgain import measures, progress
 from sheetgain.analysis.grouping import Grouped, source_of
 from sheetgain.analysis.model import Node, Path
-from sheetgain.analysis.splitter import Rows, Splitter, majority
+from sheetgain.analysis.splitter import Splitter, majority
 from sheetgain.errors import InputError
 from sheetgain.measures import TOLERANCE, Array
+from sheetgain.options import Options
 from sheetgain.reading.dataset import Column
+from sheetgain.reading.rows import Rows
 from sheetgain.wording import say
 
 MOST_NODES, MOST_LEVELS = 10_000, 250
@@ -19,45 +22,61 @@ MOST_NODES, MOST_LEVELS = 10_000, 250
 
 def grow(splitter: Splitter) -> Node:
     options = splitter.options
-    total = splitter.class_counts(splitter.everything).sum()
-    nodes, done = 1, 0.0
-
-    def subtree(path: Path, rows: Rows, parent_majority: int) -> Node:
-        nonlocal nodes, done
-        counts = splitter.class_counts(rows)
-        node = Node(path, counts, majority(counts) if counts.any() else parent_majority)
-        stop = reason_before_scoring(node)
-        if not stop or not path:  # the root is always ranked
-            node = splitter.node(path, rows, splitter.still_open(path))
-        if stop := stop or reason_after_scoring(node):
+    counts = splitter.class_counts(splitter.everything)
+    nodes: dict[Path, Node] = {}
+    # A node's rows are picked out only when it is scored, which most leaves never are.
+    waiting: list[tuple[Node, Callable[[], Rows]]] = [(Node((), counts, majority(counts)), lambda: splitter.everything)]
+    done = 0.0
+    while waiting:
+        node, pick_rows = waiting.pop()
+        stop = _reason_before_scoring(node, options)
+        if not stop or not node.path:  # the root is always ranked
+            rows = pick_rows()
+            node = splitter.node(node.path, rows, splitter.still_open(node.path))
+        if stop := stop or _reason_after_scoring(node, options):
+            nodes[node.path] = replace(node, stop=stop)
             done += node.rows
-            progress.report("progress.growing", done / total)
-            return replace(node, stop=stop)
-        assert node.best
-        nodes += len(node.best.branches)
-        if nodes > MOST_NODES or len(path) >= MOST_LEVELS:
+            progress.report("progress.growing", done / counts.sum())
+            continue
+        nodes[node.path] = node
+        children = [
+            (child, partial(splitter.within, rows, child.path[-1], portion))
+            for child, portion in _children(splitter, node)
+        ]
+        # The largest goes last, so that its parent's rows are let go before it is split in turn.
+        waiting += sorted(children, key=lambda child: -child[0].rows)
+        if len(nodes) + len(waiting) > MOST_NODES or len(node.path) >= MOST_LEVELS:
             raise InputError(say("error.tree_size", nodes=MOST_NODES, levels=MOST_LEVELS))
-        children = []
-        for branch, portion in zip(node.best.branches, splitter.portions(node.best), strict=True):
-            children.append(subtree((*path, branch), splitter.within(rows, branch, portion), node.majority))
-        return replace(node, children=tuple(children))
 
-    def reason_before_scoring(node: Node) -> str:
-        if np.count_nonzero(node.counts) < 2:
-            return "pure" if node.counts.any() else "empty"
-        if len(node.path) == options.max_depth:
-            return "max_depth"
-        return "min_samples_split" if node.rows < (options.min_samples_split or 0) - TOLERANCE else ""
+    for path, node in reversed(nodes.items()):
+        if node.best and not node.stop:
+            nodes[path] = replace(node, children=tuple(nodes[*path, branch] for branch in node.best.branches))
+    return nodes[()]
 
-    def reason_after_scoring(node: Node) -> str:
-        if not node.best:
-            return "min_samples_leaf" if options.min_samples_leaf and node.splits else "no_split"
-        allowed = (split for split, eligible in zip(node.splits, node.eligible, strict=True) if eligible)
-        if options.min_gain is None or any(s.scores.improvement > options.min_gain + TOLERANCE for s in allowed):
-            return ""
-        return "min_gain"
 
-    return subtree((), splitter.everything, 0)
+def _children(splitter: Splitter, node: Node) -> Iterator[tuple[Node, float]]:
+    """Each branch's node, and the portion that it gets of a row whose value is missing."""
+    assert node.best
+    for branch, known, portion in zip(node.best.branches, node.best.counts, splitter.portions(node.best), strict=True):
+        counts = known + portion * node.best.scores.missing
+        yield Node((*node.path, branch), counts, majority(counts) if counts.any() else node.majority), portion
+
+
+def _reason_before_scoring(node: Node, options: Options) -> str:
+    if np.count_nonzero(node.counts) < 2:
+        return "pure" if node.counts.any() else "empty"
+    if len(node.path) == options.max_depth:
+        return "max_depth"
+    return "min_samples_split" if node.rows < (options.min_samples_split or 0) - TOLERANCE else ""
+
+
+def _reason_after_scoring(node: Node, options: Options) -> str:
+    if not node.best:
+        return "min_samples_leaf" if options.min_samples_leaf and node.splits else "no_split"
+    allowed = (split for split, eligible in zip(node.splits, node.eligible, strict=True) if eligible)
+    if options.min_gain is None or any(s.scores.improvement > options.min_gain + TOLERANCE for s in allowed):
+        return ""
+    return "min_gain"
 
 
 def used_features(root: Node, features: tuple[Column, ...]) -> list[Column]:
@@ -74,11 +93,11 @@ def descend(root: Node, columns: Mapping[Column, Column], size: int) -> list[Nod
         stops[rows] = node
         if node.children and len(rows):
             feature = node.children[0].path[-1].column
-            values = columns[source_of(feature)]
-            if isinstance(feature, Grouped):
-                values = feature.regrouped(replace(values, codes=values.codes[rows]))
-            places = slice(None) if isinstance(feature, Grouped) else rows
-            stack += [(child, rows[child.path[-1].holds(places, values)]) for child in node.children]
+            column = columns[source_of(feature)]
+            codes = (
+                feature.regrouping(column)(column.codes[rows]) if isinstance(feature, Grouped) else column.codes[rows]
+            )
+            stack += [(child, rows[child.path[-1].holds(codes, column)]) for child in node.children]
     return list(stops)
 
 

@@ -134,8 +134,9 @@ def _around_cut(subject: Subject) -> Array:
     split = subject.split
     if not split or split.threshold is None:
         return np.empty(0)
-    numbers = np.unique(split.feature.floats[subject.spot.rows.index])
-    numbers = numbers[~np.isnan(numbers)]
+    assert split.feature.numbers is not None
+    codes, table, _ = subject.spot.splitter.tally(split.feature, subject.spot.rows)
+    numbers = split.feature.numbers[codes[table.any(1)]]
     place = int(np.searchsorted(numbers, split.threshold, "right"))
     return np.asarray(numbers[max(place - 2, 0) : place + 2])
 

@@ -10,11 +10,12 @@ import numpy as np
 from sheetgain import measures
 from sheetgain.analysis.model import Condition, Figure, Node, Path, Split
 from sheetgain.analysis.result import Result
-from sheetgain.analysis.splitter import Rows, majority
+from sheetgain.analysis.splitter import majority
 from sheetgain.checking.claims import Claim, Typed, quantity_named
 from sheetgain.errors import InputError
 from sheetgain.reading.dataset import MISSING, Column
 from sheetgain.reading.numbers import parse_number, show_number
+from sheetgain.reading.rows import Rows
 from sheetgain.text import find, fold, is_called, narrow, pick
 from sheetgain.wording import brief, say
 

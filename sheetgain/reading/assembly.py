@@ -9,20 +9,21 @@ from sheetgain.errors import InputError
 from sheetgain.options import Options
 from sheetgain.reading import limits
 from sheetgain.reading.body import LeftOut, data_rows
-from sheetgain.reading.columns import Typist, spelling
+from sheetgain.reading.columns import Typist
 from sheetgain.reading.dataset import Dataset, Origin
-from sheetgain.reading.roles import Roles, amounts, classes, identifies_rows, usable
-from sheetgain.reading.table import RawColumn, Table, join, take
-from sheetgain.reading.tallies import Pairs, from_counts, from_pairs
+from sheetgain.reading.long import LongTable
+from sheetgain.reading.roles import Roles, amounts, classes, usable
+from sheetgain.reading.table import RawColumn, Table, join, take, with_ends
+from sheetgain.reading.tallies import from_counts
 from sheetgain.wording import brief, say
 
 Chunk = dict[int, RawColumn]
 
 
 def assemble(table: Table, options: Options, *, keep_rows: bool = False, wanted: Collection[str] = ()) -> Dataset:
-    """Past what a worksheet holds, rows are folded into count tables, unless the job or `keep_rows` needs them.
+    """Past what a worksheet holds, rows are folded into count tables, or put on disk if the job needs them.
 
-    Columns that are `wanted` stay even if they only identify rows.
+    `keep_rows` says that it does, whatever the options. Columns that are `wanted` stay even if they only identify rows.
     """
     reader = _Reader(table, options)
     dataset = reader.counts() if options.counts else reader.rows(keep_rows or options.needs_rows, wanted)
@@ -33,7 +34,7 @@ def assemble(table: Table, options: Options, *, keep_rows: bool = False, wanted:
 class _Reader:
     def __init__(self, table: Table, options: Options) -> None:
         self.table, self.options = table, options
-        self.typist = Typist(options, [], table.decimal)
+        self.typist = Typist.of(table, options)
         self.left_out = LeftOut()
         self.last_row = 0
 
@@ -51,42 +52,36 @@ class _Reader:
     def rows(self, keep_rows: bool, wanted: Collection[str]) -> Dataset:
         roles = Roles.among(self.table.names, self.options, wanted)
         assert roles.target is not None
+        used = [c for c in (*roles.features, roles.target, roles.weight, roles.by) if c is not None]
+        width = min(len(used), limits.LEADING + 1) if keep_rows else len(used)
+        chunks = self._with_a_class(roles)
         held: list[Chunk] = []
-        folded: dict[int, list[Pairs]] = {}
         rows = 0
-        for chunk in self._with_a_class(roles):
-            if not rows:
-                roles = self._without_identifiers(chunk, roles)
-            used = [c for c in (*roles.features, roles.target, roles.weight, roles.by) if c is not None]
+        for chunk in chunks:
             held.append({c: chunk[c] for c in used})
-            rows += len(chunk[used[0]].codes)
-            if not keep_rows and (rows * len(used) > limits.DATA_CELLS or rows > limits.DATA_ROWS):
+            rows += len(chunk[roles.target].codes)
+            # A table that comes in one chunk is in memory already, so its rows may as well stay there.
+            if (rows * width > limits.DATA_CELLS or rows > limits.DATA_ROWS) and (len(held) > 1 or not keep_rows):
+                long = LongTable(roles, self.typist, keep_rows=keep_rows)
                 while held:
-                    self._fold(held.pop(0), roles, folded)
-        if folded:
-            pairs = {c: Pairs.joined(parts) for c, parts in folded.items()}
-            return from_pairs(pairs, roles, self.typist, self.left_out, self.origin)
-        return self._typed(dict(zip(held[0], join([list(chunk.values()) for chunk in held]), strict=True)), roles)
+                    long.add(held.pop(0))
+                for chunk in chunks:
+                    long.add(chunk)
+                return long.dataset(self.left_out, self.origin)
+        return self._typed(dict(zip(used, join([list(chunk.values()) for chunk in held]), strict=True)), roles)
 
     def _tidied(self, target: int) -> Iterator[list[RawColumn]]:
-        """The chunks without totals and remarks. The last two are taken together, as the last may be tiny."""
-        waiting: list[list[RawColumn]] = []
-        for chunk in self.table.chunks:
-            waiting.append([replace(raw, name=name) for raw, name in zip(chunk, self.table.names, strict=True)])
-            if len(waiting) == 3:
-                yield from self._tidy(waiting.pop(0), target, last=False)
-        if waiting:
-            yield from self._tidy(join(waiting), target, last=True)
-
-    def _tidy(self, chunk: list[RawColumn], target: int, *, last: bool) -> Iterator[list[RawColumn]]:
-        if self.table.tidy and len(chunk[0].codes):
-            keep = data_rows(chunk, chunk[target], last, self.left_out, guessing=not self.options.range)
-            chunk = chunk if keep.all() else take(chunk, keep)
-        if len(chunk[0].codes):
-            if not self.last_row:
-                self.typist.study(chunk)
-            self.last_row = int(chunk[0].rows[-1])
-            yield chunk
+        """The chunks without totals and remarks."""
+        for chunk, last in with_ends(self.table.chunks):
+            chunk = [replace(raw, name=name) for raw, name in zip(chunk, self.table.names, strict=True)]
+            if self.table.tidy and len(chunk[0].codes):
+                keep = data_rows(chunk, chunk[target], last, self.left_out, guessing=not self.options.range)
+                chunk = chunk if keep.all() else take(chunk, keep)
+            if len(chunk[0].codes):
+                if not self.last_row:
+                    self.typist.study(chunk)
+                self.last_row = int(chunk[0].rows[-1])
+                yield chunk
 
     def _with_a_class(self, roles: Roles) -> Iterator[Chunk]:
         assert roles.target is not None
@@ -94,6 +89,10 @@ class _Reader:
         for chunk in self._tidied(roles.target):
             target = chunk[roles.target]
             total += len(target.codes)
+            if (
+                np.count_nonzero(target.counts) > 10 * limits.CLASSES
+            ):  # refuse a wrong target before it fills the memory
+                classes(target, None, replace(self.typist, notes=[]), asked=False)
             if target.blank.any():
                 classless = target.blank[target.codes]
                 self.left_out.add("note.no_class", target.rows[classless])
@@ -108,26 +107,6 @@ class _Reader:
             raise InputError(say("error.no_classes", column=name))
         if self.options.target is None and kept * 2 < total:
             raise InputError(say("error.sparse_target", column=name))
-
-    def _without_identifiers(self, chunk: Chunk, roles: Roles) -> Roles:
-        """Drop a long table's identifiers, and refuse a wrong target, before they fill the memory."""
-        assert roles.target is not None
-        quiet = replace(self.typist, notes=[])
-        if np.count_nonzero(chunk[roles.target].counts) > 10 * limits.CLASSES:
-            classes(chunk[roles.target], None, quiet, asked=False)
-        for c in [c for c in roles.features if chunk[c].name not in roles.named]:
-            raw = chunk[c]
-            unrepeated = len(raw.values) >= len(raw.codes) >= 20_000 and len(roles.features) > 1
-            if unrepeated and "." not in spelling(raw[0]) and identifies_rows(quiet.column(raw)):
-                self.typist.notes.append(say("note.identifier", column=brief(raw.name)))
-                roles = replace(roles, features=[other for other in roles.features if other != c])
-        return roles
-
-    def _fold(self, chunk: Chunk, roles: Roles, folded: dict[int, list[Pairs]]) -> None:
-        assert roles.target is not None
-        weights = None if roles.weight is None else amounts(chunk[roles.weight], self.typist).floats
-        for c in roles.features:
-            folded.setdefault(c, []).append(Pairs.of(chunk[c], chunk[roles.target], weights))
 
     def _typed(self, chunk: Chunk, roles: Roles) -> Dataset:
         assert roles.target is not None

@@ -15,7 +15,7 @@ from sheetgain.reading import limits
 from sheetgain.reading.dataset import MISSING, Column, compact, first_seen
 from sheetgain.reading.dates import EARLIEST, Moment, default_format, parse_date, serial, show_date
 from sheetgain.reading.numbers import CODE, PLAIN, as_written, decimal_marks, parse_number, show_number
-from sheetgain.reading.table import Fault, RawColumn
+from sheetgain.reading.table import Fault, RawColumn, Table
 from sheetgain.text import clean, narrow, split_list
 from sheetgain.wording import brief, listed, say
 
@@ -45,6 +45,10 @@ class Typist:
     notes: list[str]
     decimal: str | None = "point"
     marks: set[str] = field(default_factory=set)  # the decimal marks that the table is seen to use
+
+    @classmethod
+    def of(cls, table: Table, options: Options) -> "Typist":
+        return cls(options, [], table.decimal, set(table.decimal_marks))
 
     def study(self, columns: Sequence[RawColumn]) -> None:
         """Let the columns that show their decimal mark speak for those that do not."""
@@ -119,11 +123,13 @@ class Typist:
         numbers, date_format = np.full(len(raw.values), np.nan), ""
         if isinstance(raw.values, np.ndarray):
             numbers[present] = raw.values[present]
+            self._note_missing(raw, [])
         else:
             values = [raw.values[code] for code in present.tolist()]
             kinds = set(map(type, values))
             if kinds <= {float, int} or (kinds == {str} and self._all_plain(values)):
                 numbers[present] = np.array(values, float)
+                self._note_missing(raw, [])
             elif parsed := self._parse(raw, dict(zip(present.tolist(), values, strict=True)), must):
                 found, date_format = parsed
                 numbers[list(found)] = list(found.values())
@@ -236,7 +242,7 @@ class Typist:
         raise InputError(say(key, cell=raw.where(code), value=fault.text, column=brief(raw.name)))
 
     def _note_missing(self, raw: RawColumn, texts: list[str]) -> None:
-        if marks := [f"“{brief(text)}”" for text in dict.fromkeys(texts) if text]:
+        if marks := [f"“{brief(text)}”" for text in dict.fromkeys([*raw.marks, *texts]) if text]:
             self.notes.append(say("note.read_as_missing", column=brief(raw.name), marks=listed(marks)))
 
 

@@ -9,8 +9,10 @@ import numpy as np
 from sheetgain.measures import Array
 from sheetgain.reading.dates import show_date
 from sheetgain.reading.numbers import show_number
+from sheetgain.reading.rows import WEIGHTS, Rows
 
 MISSING = -1
+UNSEEN = -2  # a label of a new row that the table did not have
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +48,8 @@ class Column:
     def show(self, number: float) -> str:
         return show_date(number) if self.date_format else show_number(number)
 
-    def take(self, rows: Array) -> Self:
-        """Those entries, coded as if they had been read on their own."""
-        codes = self.codes[rows]
+    def only(self, codes: Array) -> Self:
+        """These entries in the place of its own, coded as if they had been read on their own."""
         present = np.unique(codes[codes != MISSING]) if self.numbers is not None else first_seen(codes, self.size)[0]
         recode = np.full(self.size + 1, MISSING)
         recode[present] = np.arange(len(present))
@@ -72,7 +73,11 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows, or else count tables: then each entry of a feature is a line of its table in `tallies`."""
+    """A column has an entry for each row, but in two cases.
+
+    With `tallies` there are no rows, and each entry of a feature is a line of its count table.
+    With `stored` the rows are on disk, and a column has just enough entries to show each value, the first row's first.
+    """
 
     features: tuple[Column, ...]
     target: Column
@@ -83,17 +88,34 @@ class Dataset:
     weight: Column | None = None
     by: Column | None = None
     tallies: dict[str, Array] | None = None  # by feature: lines × classes
+    stored: Rows | None = None
 
-    def take(self, rows: Array) -> Self:
+    @cached_property
+    def rows(self) -> Rows:
+        if self.stored:
+            return self.stored
+        codes = {column.name: column.codes for column in (self.target, *self.features, self.by) if column}
+        return Rows(len(self.target.codes), codes | ({WEIGHTS: self.weight.floats} if self.weight else {}))
+
+    def take(self, places: Array) -> Self:
         """A table of those rows, numbered afresh."""
+
+        def taken(column: Column) -> Column:
+            return column.only(self.rows.take(column.name, places))
+
+        weight = None
+        if self.weight:
+            numbers, codes = np.unique(self.rows.take(WEIGHTS, places), return_inverse=True)
+            weight = replace(self.weight, codes=codes, numbers=numbers)
         return replace(
             self,
-            features=tuple(feature.take(rows) for feature in self.features),
-            target=self.target.take(rows),
-            weight=self.weight and self.weight.take(rows),
-            by=self.by and self.by.take(rows),
-            size=len(rows),
-            row_numbers=np.arange(1, len(rows) + 1),
+            features=tuple(map(taken, self.features)),
+            target=taken(self.target),
+            weight=weight,
+            by=self.by and taken(self.by),
+            size=len(places),
+            row_numbers=np.arange(1, len(places) + 1),
+            stored=None,
         )
 
 

@@ -13,6 +13,7 @@ EARLIEST = 61
 _MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october"]
 _MONTHS += ["november", "december"]
 _TIME = r"(?:[ T](?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))?(?: ?(?P<half>[AP])M)?Z?)?"
+_TIME_OF_DAY = re.compile(rf"(?<=[\d日]){_TIME.removesuffix('?')}\s*$", re.ASCII | re.IGNORECASE)
 # Each way of typing a date, with the number format that shows it the same way.
 _SHAPES = [
     (re.compile(pattern + _TIME, re.ASCII | re.IGNORECASE), shown)
@@ -52,6 +53,13 @@ def parse_date(text: str, order: str = "dmy") -> tuple[datetime | timedelta, str
         return None
     shown = found[1].format("\\" + part.get("sep", ""), order[0] * 2, order[1] * 2)
     return moment + timedelta(seconds=float(part["S"] or 0)), shown + (" hh:mm:ss" if part["H"] else "")
+
+
+def day_of(value: object) -> object:
+    """A date, typed or stored, without its time. Anything else stays as it is."""
+    if isinstance(value, str):
+        return _TIME_OF_DAY.sub("", value)
+    return value.date() if isinstance(value, datetime) else value
 
 
 def serial(moment: Moment) -> float:

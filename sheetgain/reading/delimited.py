@@ -7,9 +7,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice, starmap
+from itertools import chain, count, islice, starmap, takewhile
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -17,19 +17,21 @@ from sheetgain import progress
 from sheetgain.errors import InputError
 from sheetgain.measures import Array
 from sheetgain.options import Options
+from sheetgain.reading.columns import NO_NUMBER
 from sheetgain.reading.dataset import Origin, compact
 from sheetgain.reading.header import HEAD, LEAD, Area, Header, find_header, unique_names
-from sheetgain.reading.table import RawColumn, Table, is_blank, letter
-from sheetgain.text import clean
+from sheetgain.reading.numbers import PLAIN, decimal_marks
+from sheetgain.reading.table import Grid, RawColumn, Table, is_blank, letter
+from sheetgain.text import clean, find, split_list
 from sheetgain.wording import brief, say
 
-# A column's distinct texts, and a code for each row.
-Coded = tuple[list[str], Array]
+# A column's distinct texts or numbers, and a code for each row.
+Coded = tuple[list[str] | Array, Array]
 
 # The encoding and the header are told from this much of a file.
 START = 2**20
 # pandas parses a long file in a third of the time, which repays importing it only past this size.
-# Its cost for each column makes it the slower on a wide file.
+# Its cost for each column makes it the slower on a wide file of labels.
 LONG, WIDE = 4 * 2**20, 200
 # Much of the work is per column and chunk, so a wide file gets large chunks.
 CHUNK_CELLS, CHUNK_ROWS = 16_000_000, 30_000
@@ -55,10 +57,35 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
     if encoding not in ("utf_8", "ascii") and not options.encoding:
         notes.append(say("note.encoding", encoding=encoding))
     width = max(map(len, grid if options.range else grid[header.top : header.body]))
-    body = _Body(path, encoding, delimiter, header, width, area.bottom + 1 if area else 2**40, bool(options.range))
+    end = area.bottom + 1 if area else 2**40
+    measured = (
+        _measured(grid[header.body : end], dict(zip(header.names, names, strict=True)), options) if size > LONG else {}
+    )
+    body = _Body(path, encoding, delimiter, header, width, end, bool(options.range), measured)
     origin = replace(origin, range=f"{letter(min(header.names))}{header.top + 1}:{letter(max(header.names))}")
-    chunks = body.chunks(quickly=size > LONG and width < WIDE)
-    return Table(names, chunks, origin, notes, tidy=not fixed, decimal=None if delimiter == ";" else "point")
+    chunks = body.chunks(quickly=size > LONG and (width < WIDE or len(measured) * 20 > width))
+    decimal, marks = None if delimiter == ";" else "point", frozenset(["point"] if measured else [])
+    return Table(names, chunks, origin, notes, tidy=not fixed, decimal=decimal, decimal_marks=marks)
+
+
+def _measured(rows: Grid, names: dict[int, str], options: Options) -> dict[int, tuple[str, ...]]:
+    """The columns that begin with plain fractions, mostly different, and the marks for a missing value among them.
+
+    These can only be numbers, so they need not pass through text, which is ten times slower.
+    """
+    if options.decimal == "comma":
+        return {}
+    asked = [*options.categorical, *(name for item in options.categorical for name in split_list(item))]
+    labels = {find(name, list(names.values())) for name in asked}
+    usual = set() if options.missing_values else NO_NUMBER
+    measured = {}
+    for place, c in enumerate(names):
+        cells = (row[c] for row in rows[:-1] if c < len(row))  # the last may be cut short
+        plain = dict.fromkeys(takewhile(lambda text: PLAIN.fullmatch(text) or not text or text.lower() in usual, cells))
+        fractions = [text for text in plain if "." in text]
+        if len(fractions) > max(len(rows) // 3, 8) and place not in labels and "point" in decimal_marks(fractions[:8]):
+            measured[c] = tuple(text for text in plain if text.lower() in usual)
+    return measured
 
 
 def _whole_lines(start: bytes) -> bytes:
@@ -126,6 +153,7 @@ class _Body:
     width: int
     end: int  # the row after the last
     cropped: bool  # whether the user chose the columns, so that more fields are no fault
+    measured: dict[int, tuple[str, ...]]
 
     def chunks(self, *, quickly: bool) -> Iterator[list[RawColumn]]:
         size, first = self.path.stat().st_size, self.header.body
@@ -138,7 +166,7 @@ class _Body:
                     progress.report("progress.reading", file.tell() / size)
                     named = zip(self.header.names.items(), columns, strict=True)
                     yield [
-                        RawColumn(name, letter(c), values, codes[: len(rows)], rows)
+                        RawColumn(name, letter(c), values, codes[: len(rows)], rows, marks=self.measured.get(c, ()))
                         for (c, name), (values, codes) in named
                     ]
                     if first >= self.end:
@@ -172,26 +200,40 @@ class _Body:
     def _with_pandas(self, file: BinaryIO, rows: int) -> Iterator[list[Coded]]:
         import pandas as pd
 
+        def coded(column: "pd.Series[Any]", measured: bool) -> Coded:
+            numeric = measured and column.dtype.kind in "fi"
+            cells = (
+                column.to_numpy(float)
+                if numeric
+                else (column.fillna("").astype(str) if measured else column).to_numpy()
+            )
+            codes, values = pd.factorize(cells, use_na_sentinel=not numeric)
+            return values if numeric else values.tolist(), codes.astype(compact(len(values)))
+
+        columns: list[Any] = list(range(self.width + 1))  # one to spare, which must stay empty
         try:
-            for frame in pd.read_csv(
+            with pd.read_csv(
                 file,
                 sep=self.delimiter,
                 encoding=self.encoding,
                 header=None,
-                names=range(self.width + 1),  # one to spare, which must stay empty
+                names=columns,
                 index_col=False,
                 skiprows=self.header.body,
-                dtype="category",
-                na_filter=False,
+                dtype={c: "object" for c in columns if c not in self.measured},
+                na_filter=bool(self.measured),
+                keep_default_na=False,
+                na_values={c: ["", *self.measured[c]] for c in columns if c in self.measured},
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
                 chunksize=rows,
-            ):
-                for text in [] if self.cropped else frame[self.width].cat.categories:
-                    if not is_blank(text):
-                        line = self.header.body + int((frame[self.width] == text).idxmax()) + 1
-                        raise InputError(say("error.extra_fields", line=line))
-                yield [(frame[c].cat.categories.tolist(), frame[c].cat.codes.to_numpy()) for c in self.header.names]
+            ) as frames:
+                for frame in frames:
+                    for text in [] if self.cropped else frame[self.width].unique():
+                        if not is_blank(text):
+                            line = self.header.body + int((frame[self.width] == text).idxmax()) + 1
+                            raise InputError(say("error.extra_fields", line=line))
+                    yield [coded(frame[c], c in self.measured) for c in self.header.names]
         except pd.errors.ParserError as error:
             raise InputError(say("error.unreadable", file=clean(self.path.name), detail=str(error).strip())) from None

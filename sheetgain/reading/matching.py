@@ -1,6 +1,6 @@
 """Reading new rows in the terms of a table already read, to predict or score them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,44 +9,61 @@ from sheetgain.errors import InputError
 from sheetgain.options import Options
 from sheetgain.reading.body import LeftOut, data_rows
 from sheetgain.reading.columns import Typist, spelling
-from sheetgain.reading.dataset import MISSING, Column
+from sheetgain.reading.dataset import MISSING, UNSEEN, Column
+from sheetgain.reading.folding import Coder, Pairs, Pile, Spool
 from sheetgain.reading.numbers import parse_number, show_number
 from sheetgain.reading.sources import Source, open_table
-from sheetgain.reading.table import RawColumn, join, take
+from sheetgain.reading.table import RawColumn, take, with_ends
 from sheetgain.text import find, narrow, pick
 from sheetgain.wording import say
-
-UNSEEN = -2
 
 
 def read_like(
     source: Source, columns: Sequence[Column], options: Options, notes: list[str] | None = None
-) -> tuple[list[Column], int]:
-    """The source's columns of the same names, with the same codes for the same labels, and its number of rows.
+) -> Iterator[tuple[list[Column], int]]:
+    """Chunk by chunk: the source's columns of the same names, with the same codes for the same labels, and the rows.
 
     With `notes`, the last column is the class, and totals and remarks are left out and noted.
     Without, only blank rows are, so that each prediction lines up with its row.
     """
-    spelt = Options(encoding=options.encoding, target=columns[-1].name if columns else None)
+    spelt = Options(
+        target=columns[-1].name if columns else None,
+        categorical=tuple(column.name for column in columns if column.numbers is None),
+        missing_values=options.missing_values,
+        decimal=options.decimal,
+        encoding=options.encoding,
+    )
     table = open_table(source, spelt, fixed=True)
     if any(find(column.name, table.names) is None for column in columns):  # the header is not the first row
         table = open_table(source, spelt)
     places = [pick(column.name, table.names, "word.column") for column in columns]
-    chunks = list(table.chunks)
+    typist, left_out = Typist.of(table, options), LeftOut()
+    # What a value means may show only in a later chunk, so the rows wait until every value is known.
+    spool, piles = Spool(), {place: Pile() for place in places}
+    chunks = 0
+    for raws, last in with_ends(table.chunks):
+        if table.origin.is_file and notes is not None:
+            raws = take(raws, data_rows(raws, raws[places[-1]], last, left_out))
+        elif table.origin.is_file:
+            raws = take(raws, ~np.all([raw.blank[raw.codes] for raw in raws], 0))
+        if not chunks:
+            typist.study(raws)
+        chunks += 1
+        one_class = RawColumn("", "", [""], np.zeros(len(raws[0].codes), np.int8), raws[0].rows)
+        for place, pile in piles.items():
+            pile.add(Pairs.of(raws[place], one_class))
+        spool.add({place: raws[place] for place in places} | {-1: one_class})
     if not chunks:
         raise InputError(say("error.no_rows", file=table.origin.name))
-    raws = join(chunks)
     if table.origin.is_file and notes is not None:
-        left_out = LeftOut()
-        raws = take(raws, data_rows(raws, raws[places[-1]], True, left_out))
         notes += [f"{table.origin.name}: {note}" for note in (*table.notes, *left_out.notes())]
-    elif table.origin.is_file:
-        raws = take(raws, ~np.all([raw.blank[raw.codes] for raw in raws], 0))
-    typist = Typist(options, [], table.decimal)
-    typist.study(raws)
-    return [_like(column, raws[place], typist) for column, place in zip(columns, places, strict=True)], len(
-        raws[0].codes
-    )
+
+    values = [piles[place].whole().feature for place in places]
+    typed = [_like(column, raw, typist) for column, raw in zip(columns, values, strict=True)]
+    coders = list(map(Coder, values, typed))
+    for chunk, _ in spool:
+        coded = zip(typed, coders, places, strict=True)
+        yield [replace(column, codes=code(chunk[place])) for column, code, place in coded], len(chunk[-1].codes)
 
 
 def _like(column: Column, raw: RawColumn, typist: Typist) -> Column:

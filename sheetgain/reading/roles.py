@@ -88,13 +88,13 @@ def usable(columns: list[tuple[Column, Array | None]], named: Collection[str], n
     notes += [
         say("note.identifier" if c in aside else "note.identifier_kept", column=brief(c.name)) for c in identifiers
     ]
-    features = [column for column, _ in known if column not in aside]
-    for column in features:
-        if len(column.labels) > limits.LABELS:
-            raise InputError(
-                say("error.many_labels", column=brief(column.name), count=column.size, limit=limits.LABELS)
-            )
-    return features
+    return [within_labels(column) for column, _ in known if column not in aside]
+
+
+def within_labels(column: Column) -> Column:
+    if len(column.labels) > limits.LABELS:
+        raise InputError(say("error.many_labels", column=brief(column.name), limit=limits.LABELS))
+    return column
 
 
 def classes(raw: RawColumn, times: Array | None, typist: Typist, *, asked: bool) -> Column:

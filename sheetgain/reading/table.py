@@ -1,6 +1,6 @@
 """Cells before they have a type. Each column keeps its distinct values once, so rules run per value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -30,6 +30,7 @@ class RawColumn:
     codes: Array
     rows: Array  # each entry's row number in the source
     date_format: str = ""
+    marks: tuple[str, ...] = ()  # texts such as NA, which the parser has turned into NaN
 
     @classmethod
     def of(cls, name: str, letter: str, cells: Sequence[Any], rows: Array) -> Self:
@@ -80,6 +81,12 @@ class RawColumn:
         """`rows` spares each column of a table its own copy of the row numbers."""
         return replace(self, codes=self.codes[entries], rows=self.rows[entries] if rows is None else rows)
 
+    def pruned(self) -> Self:
+        """Without the values that no entry has."""
+        present, codes = np.unique(self.codes, return_inverse=True)
+        values = self.values[present] if isinstance(self.values, np.ndarray) else [self.values[i] for i in present]
+        return replace(self, values=values, codes=codes)
+
     def where(self, code: int) -> str:
         """The address of the first cell that holds a value."""
         row = self.rows[np.argmax(self.codes == code)]
@@ -96,6 +103,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     tidy: bool = True  # whether totals and remarks may lie among the rows
     decimal: str | None = "point"  # what 1.234 means where nothing else tells; None if that is in doubt
+    decimal_marks: frozenset[str] = frozenset()  # those of the columns that the parser turns into numbers
 
 
 def is_blank(cell: Any) -> bool:
@@ -114,6 +122,17 @@ def column_index(letters: str) -> int:
 def take(columns: Sequence[RawColumn], entries: Array) -> list[RawColumn]:
     rows = columns[0].rows[entries]
     return [column.take(entries, rows) for column in columns]
+
+
+def with_ends(chunks: Iterable[list[RawColumn]]) -> Iterator[tuple[list[RawColumn], bool]]:
+    """Each chunk, and whether it ends the table. The last two are taken together, as the last may be tiny."""
+    waiting: list[list[RawColumn]] = []
+    for chunk in chunks:
+        waiting.append(chunk)
+        if len(waiting) == 3:
+            yield waiting.pop(0), False
+    if waiting:
+        yield join(waiting), True
 
 
 def join(chunks: Sequence[Sequence[RawColumn]]) -> list[RawColumn]:

@@ -1,7 +1,7 @@
-"""Count tables: those that a user gives, and those that a long table is folded into."""
+"""Count tables: reading those that a user gives, and making a dataset of any."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,62 +11,12 @@ from sheetgain.options import Options
 from sheetgain.reading import limits
 from sheetgain.reading.body import LeftOut, is_total
 from sheetgain.reading.columns import Typist, spelling
-from sheetgain.reading.dataset import MISSING, Column, Dataset, Origin, first_seen
+from sheetgain.reading.dataset import MISSING, Column, Dataset, Origin
 from sheetgain.reading.numbers import show_number
-from sheetgain.reading.roles import Roles, amounts, classes, usable
-from sheetgain.reading.table import RawColumn, join, take
+from sheetgain.reading.roles import Roles, amounts, usable
+from sheetgain.reading.table import RawColumn, take
 from sheetgain.text import fold
 from sheetgain.wording import brief, listed, say
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """The pairs of a feature's value and a class, each with its number of rows and their weight."""
-
-    feature: RawColumn
-    target: RawColumn
-    times: Array
-    weights: Array
-
-    @classmethod
-    def of(cls, feature: RawColumn, target: RawColumn, weights: Array | None) -> "Pairs":
-        """One entry per pair, at the row where it first occurs."""
-        size = len(feature.values) * len(target.values)
-        pair = feature.codes.astype(np.min_scalar_type(-size - 1)) * len(target.values) + target.codes
-        times = np.bincount(pair, minlength=size)
-        present, first = first_seen(pair, size, np.count_nonzero(times))
-        weighed = times if weights is None else np.bincount(pair, weights, size)
-        return cls(feature.take(first), target.take(first), times[present], weighed[present])
-
-    @classmethod
-    def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
-        feature, target = join([(part.feature, part.target) for part in parts])
-        return cls(
-            feature, target, *(np.concatenate([getattr(p, name) for p in parts]) for name in ("times", "weights"))
-        )
-
-
-def from_pairs(pairs: dict[int, Pairs], roles: Roles, typist: Typist, left_out: LeftOut, origin: Origin) -> Dataset:
-    """A long table's dataset. Every feature's pairs code the classes alike, so the first speaks for all."""
-    first = next(iter(pairs.values()))
-    target = classes(first.target, first.times, typist, asked=roles.target in roles.categorical)
-    class_of = np.full(len(first.target.values), MISSING)
-    class_of[first.target.codes] = target.codes
-    classless = target.codes == MISSING
-    left_out.add("note.no_class", first.target.rows[classless], int(first.times[classless].sum()))
-
-    columns: list[tuple[Column, Array | None]] = []
-    tallies = {}
-    for c, part in pairs.items():
-        y = class_of[part.target.codes]
-        known = y != MISSING
-        typed = typist.categorical if c in roles.categorical else typist.column
-        column = typed(part.feature.take(known), part.times[known])
-        columns.append((column, part.times[known]))
-        tallies[column.name] = np.zeros((len(column.codes), target.size))
-        tallies[column.name][np.arange(len(column.codes)), y[known]] = part.weights[known]
-    features = usable(columns, roles.named, typist.notes)
-    return _summed(features, tallies, target, int(first.times[~classless].sum()), origin)
 
 
 def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, origin: Origin) -> Dataset:
@@ -114,17 +64,22 @@ def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, ori
             typist.notes.append(
                 say("note.totals_differ", column=brief(name), own=own_totals, first=brief(reference), other=other)
             )
-    return _summed(features, tallies, target, float(expected.sum()), origin)
+    tables = (_by_value(column, tallies[column.name]) for column in features)
+    return summed(features, tables, target, float(expected.sum()), origin)
 
 
-def _summed(features: list[Column], tallies: dict[str, Array], target: Column, size: float, origin: Origin) -> Dataset:
-    """A dataset with one line per value, the missing ones last."""
-    columns, tables = [], {}
-    for column in features:
-        table = np.zeros((column.size + 1, target.size))
-        np.add.at(table, column.codes, tallies[column.name])
+def summed(features: list[Column], tables: Iterable[Array], target: Column, size: float, origin: Origin) -> Dataset:
+    """A dataset with one line per value. Each feature's table has a last line for missing values."""
+    columns, tallies = [], {}
+    for column, table in zip(features, tables, strict=True):
         codes = np.append(np.arange(column.size), [MISSING] * column.has_missing).astype(int)
         columns.append(replace(column, codes=codes))
-        tables[column.name] = table[: len(codes)]
+        tallies[column.name] = table[: len(codes)]
     target = replace(target, codes=np.empty(0, int))
-    return Dataset(tuple(columns), target, size, np.empty(0, int), origin, tallies=tables)
+    return Dataset(tuple(columns), target, size, np.empty(0, int), origin, tallies=tallies)
+
+
+def _by_value(column: Column, lines: Array) -> Array:
+    table = np.zeros((column.size + 1, lines.shape[1]))
+    np.add.at(table, column.codes, lines)
+    return table

@@ -48,7 +48,7 @@ def copies(dataset: Dataset, options: Options, count: int, rows: int) -> Iterato
 def _drawn(dataset: Dataset, rows: int, random: np.random.Generator) -> Dataset:
     """Rows drawn with replacement. From count tables, each class's rows are dealt out over the values again."""
     if not dataset.tallies:
-        return dataset.take(random.integers(len(dataset.target.codes), size=rows))
+        return dataset.take(random.integers(dataset.rows.size, size=rows))
     tallies = {
         name: np.array(
             [random.multinomial(round(column.sum()), measures.shares(column + 0.25)) for column in table.T], float

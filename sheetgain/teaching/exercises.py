@@ -51,7 +51,7 @@ def write_exercises(
     force: bool,
 ) -> list[Path]:
     """A student with no name is known by number. Nothing is written unless everything can be."""
-    rows = rows or min(len(dataset.target.codes), USUAL_ROWS)
+    rows = rows or min(dataset.rows.size, USUAL_ROWS)
     analyse(dataset, options)  # so that a fault in the options is named, and not taken for bad luck in the draws
     digits = max(2, len(str(len(students))))
     numbers = [f"{i + 1:0{digits}}" for i in range(len(students))]

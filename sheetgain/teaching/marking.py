@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from sheetgain import progress
 from sheetgain.analysis.model import Figure
 from sheetgain.analysis.model import Path as Conditions
@@ -137,11 +135,14 @@ class Key:
     def _path_verdict(self, path: Conditions | None, judged: list[Judged]) -> str:
         if not path:
             return "wrong"
-        rows = np.asarray(self.subjects.spot(path).rows.index)
+
+        def reached(steps: Conditions) -> list[list[int]]:
+            """Only the path's own columns decide which rows it leads to, so their codes tell the rows."""
+            return [self.subjects.spot(steps).rows[step.column.name][:].tolist() for step in steps]
+
         for name, _ in self.record["paths"]:
             right = self.subjects.path(tuple(name))
-            same_features = [step.column for step in right] == [step.column for step in path]
-            if same_features and np.array_equal(np.asarray(self.subjects.spot(right).rows.index), rows):
+            if [step.column for step in right] == [step.column for step in path] and reached(right) == reached(path):
                 return "right"
         features = self.subjects.features
         slips = [

@@ -143,6 +143,8 @@ class RowCounter(_Formulas):
     def __init__(self, result: Result, settings: Settings, ledger: Ledger, features: Sequence[Column]) -> None:
         super().__init__(result, settings, ledger)
         dataset = result.dataset
+        if dataset.stored:
+            raise TooManyRows
         self.features = features
         extras = [column for column in (result.segments and result.segments.column, dataset.weight) if column]
         columns = [*map(source_of, features), *extras, dataset.target]

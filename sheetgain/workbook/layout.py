@@ -8,6 +8,7 @@ from sheetgain.analysis.result import Result
 from sheetgain.analysis.splitter import ALL_CANDIDATES
 from sheetgain.errors import InputError
 from sheetgain.reading.dataset import Column
+from sheetgain.reading.limits import LEADING
 from sheetgain.wording import listed, say
 from sheetgain.workbook.block import Style
 from sheetgain.workbook.counting import BareCounter, Counter, LineCounter, RowCounter
@@ -27,8 +28,8 @@ from sheetgain.workbook.settings import write_settings
 from sheetgain.workbook.subtrees import worked_nodes, write_tree
 from sheetgain.workbook.summary import write_summary
 
-# Up to the first number, every feature is worked. Past it, the second number of leading ones are.
-ALL_FEATURES, LEADING = 100, 25
+# Up to this many, every feature is worked. Past it, the leading ones are.
+ALL_FEATURES = 100
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,127 @@
+"""A table too long for a worksheet. It becomes count tables or, for a job that needs the rows, codes on disk."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sheetgain import progress
+from sheetgain.errors import InputError
+from sheetgain.measures import Array
+from sheetgain.reading import limits
+from sheetgain.reading.body import LeftOut
+from sheetgain.reading.columns import Typist
+from sheetgain.reading.dataset import MISSING, Column, Dataset, Origin
+from sheetgain.reading.dates import day_of
+from sheetgain.reading.folding import Coder, Pairs, Pile, Spool
+from sheetgain.reading.roles import Roles, amounts, classes, identifies_rows, usable, within_labels
+from sheetgain.reading.rows import WEIGHTS, Rows
+from sheetgain.reading.table import RawColumn
+from sheetgain.reading.tallies import summed
+from sheetgain.wording import brief, say
+
+# So many entries tell what a column holds.
+SAMPLE = 5000
+
+
+class LongTable:
+    """Memory holds each column's different values, and never its rows."""
+
+    def __init__(self, roles: Roles, typist: Typist, *, keep_rows: bool) -> None:
+        assert roles.target is not None
+        self.roles, self.target, self.typist = roles, roles.target, typist
+        self.piles = {c: Pile() for c in (*roles.features, roles.by) if c is not None}
+        self.spool = Spool() if keep_rows else None
+        self.weight: Column | None = None
+        self.examined: set[int] = set()
+
+    def add(self, chunk: dict[int, RawColumn]) -> None:
+        roles, weights = self.roles, None
+        if roles.weight is not None:
+            self.weight = amounts(chunk[roles.weight], self.typist)
+            weights = self.weight.floats
+        # As a list, the classes keep their order however often each pile is merged.
+        target = replace(chunk[self.target], values=chunk[self.target].listed)
+        columns = {c: _by_day(chunk[c]) if c == roles.by else chunk[c] for c in self.piles}
+        for c, raw in columns.items():
+            self.piles[c].add(Pairs.of(raw, target, weights))
+            merged = self.piles[c].parts[0]
+            if len(merged.feature.values) > limits.LABELS and c not in self.examined:
+                self._examine(c, merged)
+        if self.spool:
+            self.spool.add({c: columns[c] for c in self.piles} | {self.target: target}, weights)
+
+    def _examine(self, c: int, pairs: Pairs) -> None:
+        """Set aside or refuse a column of very many values, before they fill the memory. Numbers may stay."""
+        self.examined.add(c)
+        name = pairs.feature.name
+        if c == self.roles.by:
+            raise InputError(say("error.segments", column=brief(name), least=1, most=limits.SEGMENTS))
+        quiet, first = replace(self.typist, notes=[]), pairs.take(np.arange(len(pairs.times)) < SAMPLE)
+        try:
+            sample = self._typed(c, replace(first, feature=first.feature.pruned()), quiet)
+        except InputError:  # later rows may settle a doubt
+            return
+        repeats = (np.bincount(pairs.feature.codes, pairs.times, len(pairs.feature.values)) > 1) & ~pairs.feature.blank
+        dispensable = name not in self.roles.named and self.piles.keys() - {c, self.roles.by}
+        if dispensable and identifies_rows(sample, first.times) and (sample.labels or not repeats.any()):
+            self.typist.notes.append(say("note.identifier", column=brief(name)))
+            del self.piles[c]
+        elif sample.labels:
+            within_labels(self._typed(c, pairs, quiet))
+
+    def _typed(self, c: int, pairs: Pairs, typist: Typist) -> Column:
+        return (typist.categorical if c in self.roles.categorical else typist.column)(pairs.feature, pairs.times)
+
+    def dataset(self, left_out: LeftOut, origin: Origin) -> Dataset:
+        roles, typist = self.roles, self.typist
+        pairs = {c: self.piles.pop(c).whole() for c in list(self.piles)}
+        # Every column's pairs code the classes alike, so the first speaks for all.
+        first = next(iter(pairs.values()))
+        target = classes(first.target, first.times, typist, asked=self.target in roles.categorical)
+        class_of = Coder(first.target, target)
+        classless = target.codes == MISSING
+        left_out.add("note.no_class", first.target.rows[classless], int(first.times[classless].sum()))
+        size = int(first.times[~classless].sum())
+
+        pairs = {c: part.take(class_of(part.target) != MISSING) for c, part in pairs.items()}
+        typed = {c: self._typed(c, part, typist) for c, part in pairs.items()}
+        features = usable([(typed[c], pairs[c].times) for c in typed if c != roles.by], roles.named, typist.notes)
+        kept = set(features)
+        typed = {c: column for c, column in typed.items() if column in kept or c == roles.by}
+        if not self.spool:
+            tables = (_table(typed[c], class_of(pairs[c].target), pairs[c].weights, target.size) for c in typed)
+            return summed(features, tables, target, size, origin)
+
+        coders = {c: Coder(pairs[c].feature, column) for c, column in typed.items()}
+        rows = Rows.gathered(size, self._coded(self.spool, coders, class_of, size), on_disk=True)
+        target = replace(target, codes=target.codes[~classless])
+        by = None if roles.by is None else typed[roles.by]
+        return Dataset(tuple(features), target, size, np.empty(0, int), origin, weight=self.weight, by=by, stored=rows)
+
+    def _coded(self, spool: Spool, coders: dict[int, Coder], class_of: Coder, size: int) -> Iterator[tuple[str, Array]]:
+        done = 0
+        for chunk, weights in spool:
+            y = class_of(chunk[self.target])
+            known = y != MISSING if (y == MISSING).any() else slice(None)
+            yield chunk[self.target].name, y[known]
+            yield from ((chunk[c].name, code(chunk[c])[known]) for c, code in coders.items())
+            if weights is not None:
+                yield WEIGHTS, weights[known]
+            done += len(y[known])
+            progress.report("progress.coding", done / size)
+
+
+def _table(column: Column, y: Array, weights: Array, classes: int) -> Array:
+    """Values × classes, with the missing ones last."""
+    table = np.zeros((column.size + 1) * classes)
+    np.add.at(table, column.codes * np.intp(classes) + y, weights)
+    return table.reshape(-1, classes)
+
+
+def _by_day(raw: RawColumn) -> RawColumn:
+    """Too many values for segments can only be dates, which go by month. Their times would never repeat."""
+    if len(raw.values) <= limits.SEGMENTS or isinstance(raw.values, np.ndarray):
+        return raw
+    days = RawColumn.of(raw.name, raw.letter, list(map(day_of, raw.values)), raw.rows)
+    return replace(days, codes=days.codes[raw.codes])

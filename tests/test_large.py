@@ -1,0 +1,176 @@
+"""More rows than a worksheet holds."""
+
+import errno
+import tempfile
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import EDITED, TENNIS, Stored, build, edited, figure, libreoffice, naive_gain, random_table
+
+import sheetgain
+from sheetgain import InputError
+from sheetgain.reading import delimited, frames, limits, rows
+
+
+@pytest.fixture
+def shrink(monkeypatch):
+    """Makes a few thousand rows count as many: chunks of 1,000, which go to disk."""
+
+    def apply(pandas=True):
+        monkeypatch.setattr(limits, "DATA_CELLS", 5000)
+        monkeypatch.setattr(delimited, "LONG", 20_000 if pandas else 10**7)
+        monkeypatch.setattr(delimited, "START", 10_000)
+        monkeypatch.setattr(delimited, "CHUNK_CELLS", 1)
+        monkeypatch.setattr(frames, "CHUNK_CELLS", 1)
+        monkeypatch.setattr(rows, "SMALL_CELLS", 5000)
+
+    monkeypatch.setattr(rows, "PIECE", 1500)
+    return apply
+
+
+def values(built):
+    return {
+        (*one["node"], one["feature"], one["branch"], one["quantity"], one.get("class")): one["value"]
+        for one in built["figures"]
+    }
+
+
+def long_table(size=9500):
+    """With all that only a later chunk shows: a spelling, a missing class, a total."""
+    frame = random_table(0, rows=size, missing=0.05).assign(w=lambda f: f.index % 3 + 0.5, id=lambda f: f.index + 1)
+    random = np.random.default_rng(0)
+    frame["length"] = [f"{length:.4f}" if i % 9 else "NA" for i, length in enumerate(random.random(size) * 3)]
+    frame["at"] = (pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(size) * 601, "s")).strftime("%d/%m/%Y %H:%M")
+    frame.loc[[5, size - 500], "y"] = ["?", None]
+    frame.loc[size - 100, ["c0", "length", "at"]] = ["V1 ", "?", ""]
+    Path("long.csv").write_text("A title\n\n" + frame.to_csv(index=False) + "Total,,1,2,,,,,\n")
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("pandas", "options"),
+    [
+        (True, {}),
+        (False, {"method": "c45", "weight": "w"}),
+        (True, {"method": "cart", "missing": "category", "tree": True, "max_depth": 3}),
+        (True, {"tree": True, "max_depth": 2, "weight": "w", "test": "long.csv"}),
+        (False, {"tree": True, "max_depth": 2, "missing": "drop", "bins": "frequency:3", "min_support": 2500}),
+        (False, {"folds": 2, "redundancy": True, "class_weight": "balanced"}),
+        (True, {"by": "at", "window": 2, "ignore": None}),
+    ],
+)
+def test_figures_are_the_same_above_and_below_the_size_switch(shrink, pandas, options):
+    long_table()
+    options = {"target": "y", "ignore": "at", **options}
+    small = build("long.csv", "small.xlsx", **options)
+    shrink(pandas)
+    large = build("long.csv", "large.xlsx", **options)
+    assert values(small).keys() <= values(large).keys()
+    assert {name: values(large)[name] for name in values(small)} == pytest.approx(values(small), rel=1e-9)
+    assert (large["rows"], set(small["notes"]) - set(large["notes"])) == (9498, set())
+    assert large.get("accuracy", {}) == pytest.approx(small.get("accuracy", {}))
+    assert "count tables are the inputs" in Stored("large.xlsx").text("Summary")
+    assert sheetgain.audit("large.xlsx", source="long.csv") == []
+
+
+def test_rows_on_disk_serve_claims_exercises_and_parquet(shrink):
+    frame = random_table(0, rows=9500)
+    frame.to_parquet("long.parquet")
+    whole = sheetgain.analyze(frame, tree=True, max_depth=2)
+    sheetgain.exercise(frame, "whole", features="c0,c1")
+    shrink()
+    part = frame[frame["c0"] == "v1"]
+    [claim] = sheetgain.check("long.parquet", claim="gain(c1 | c0 = v1) = 0.5").claims
+    assert claim["exact"] == pytest.approx(naive_gain(part["c1"], part["y"]))
+    stored = sheetgain.analyze("long.parquet", tree=True, max_depth=2)
+    assert (stored.rules, stored.predict("long.parquet")) == (whole.rules, whole.predict(frame))
+    sheetgain.exercise("long.parquet", "stored", features="c0,c1")
+    first, second = (Stored(f"{folder}/exercise-01.xlsx").sheets["Data"] for folder in ("whole", "stored"))
+    assert first == second
+
+
+def test_folds_keep_the_mix_of_classes_across_pieces(shrink):
+    frame = random_table(0, rows=4001, numbers=0).sort_values("y")
+    counts = {}
+    for one in build(frame, folds=7)["figures"]:
+        if one["node"] and not one["feature"] and one["quantity"] == "count":
+            counts.setdefault(one["class"], []).append(one["value"])
+    assert {label: sum(sizes) for label, sizes in counts.items()} == frame["y"].value_counts().to_dict()
+    assert all(np.ptp(sizes) <= 1 for sizes in [*counts.values(), np.sum(list(counts.values()), 0)])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"tree": True, "max_depth": 3, "method": "cart", "test": "long.csv", "weight": "w", "ignore": "at"},
+        {"by": "at", "ignore": "w"},
+        {"folds": 3, "redundancy": True, "min_support": 5},
+    ],
+)
+def test_memory_does_not_grow_with_the_rows(shrink, monkeypatch, options):
+    shrink()
+    monkeypatch.setattr(limits, "LABELS", 2000)
+    peaks = []
+    for size in (2000, 20_000, 80_000):  # the first warms up
+        random = np.random.default_rng(0)
+        frame = pd.DataFrame(random.choice(list("abcd"), (size, 20))).add_prefix("f")
+        frame["shop"], frame["id"] = np.char.add("s", random.integers(200, size=size).astype(str)), np.arange(size)
+        frame["at"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(60 * 86400, size=size), "s")
+        frame.assign(w=random.random(size)).to_csv("long.csv", index=False)
+        tracemalloc.start()
+        sheetgain.analyze("long.csv", "f0", **{"ignore": "at,w", **options})
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] - peaks[1] < 60_000 * 5  # a byte a cell would be 20 a row
+
+
+def test_too_many_labels_are_refused_before_the_end_is_read(shrink, monkeypatch):
+    shrink()
+    monkeypatch.setattr(limits, "LABELS", 2000)
+    lines = "".join(f"user {i // 2},{'ab'[i % 2]},{'YN'[i % 3 > 0]}\n" for i in range(20_000))
+    Path("long.csv").write_text("user,f,y\n" + lines + "one,field,too,many\n")
+    with pytest.raises(InputError, match="user has more than 2,000 different labels"):
+        sheetgain.analyze("long.csv")
+    with pytest.raises(InputError, match="user must give from 1 to 240 segments"):
+        sheetgain.analyze("long.csv", by="user")
+
+
+def test_a_column_that_repeats_only_late_is_no_identifier(shrink):
+    shrink()
+    frame = pd.DataFrame({"item": [f"item {i % 2500}" for i in range(5000)], "f": "a", "y": list("YN") * 2500})
+    frame.to_csv("long.csv", index=False)
+    assert sheetgain.analyze("long.csv").ranking.loc["item", "gain"] == pytest.approx(1)
+
+
+def test_the_temporary_folder_is_left_empty_and_a_full_one_is_named(shrink, monkeypatch):
+    random_table(0, rows=5000).to_csv("long.csv", index=False)
+    shrink()
+    Path("scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", "scratch")
+    sheetgain.analyze("long.csv", folds=2)
+    assert not list(Path("scratch").iterdir())
+
+    def full():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", full)
+    with pytest.raises(InputError, match="temporary folder, which failed: No space left"):
+        sheetgain.analyze("long.csv", folds=2)
+    sheetgain.analyze("long.csv")  # a ranking needs none
+
+
+def test_what_follows_bare_counts_is_live(monkeypatch):
+    monkeypatch.setattr(limits, "DATA_CELLS", 10)
+    built = build(TENNIS, tree=True)
+    rows = Stored("out.xlsx").sheets["Counts"]
+    assert [row[0] for row in rows].count("Outlook = Sunny") == 1
+    [line] = [r for r, row in enumerate(rows, 1) if row[0] == "Wind = Weak"]
+    changed = edited("out.xlsx", {f"Counts!B{line}": 6}, "edited.xlsx")
+    stored = Stored(libreoffice([changed])[0])
+    assert stored[figure(built, "entropy", "Wind", "Weak")["cell"]] == 1
+    assert stored[built["status_cell"]] == EDITED
+    assert ("data", f"Counts!B{line}") in [(finding["kind"], finding["cell"]) for finding in sheetgain.audit(changed)]

@@ -32,10 +32,11 @@ def tree(frame):
 
 
 def main(job, path):
+    work = {"rank": ranked, "stumps": stumps, "tree": tree}[job]
     if path.endswith(".csv"):  # too long for a worksheet, so nothing is saved
-        return ranked(pd.read_csv(path))
+        return work(pd.read_csv(path))
     frame = pd.read_excel(path, engine="calamine")
-    result = {"rank": ranked, "stumps": stumps, "tree": tree}[job](frame)
+    result = work(frame)
     with pd.ExcelWriter("peer.xlsx", engine="xlsxwriter") as book:
         frame.to_excel(book, sheet_name="Data", index=False)
         result.to_excel(book, sheet_name="Result")

@@ -60,7 +60,8 @@ def against_peer(name, job="rank", *options):
         path = table(name) if name else TENNIS
         return build(path, *options), [PYTHON, HERE / "peer.py", job, path]
 
-    return "`read_csv` and `mutual_info_classif`" if name and name.endswith(".csv") else "peer script", commands
+    model = "`mutual_info_classif`" if job == "rank" else "`DecisionTreeClassifier`"
+    return f"`read_csv` and {model}" if name and name.endswith(".csv") else "peer script", commands
 
 
 def against_build(name, *command):
@@ -118,10 +119,18 @@ ROWS = {
     ),
     "`build`, CSV, 1,000,000 × 20": against_peer("plain-1000000x20.csv"),
     "`build`, CSV, 5,000 × 2,000": against_peer("plain-5000x2000.csv"),
+    "`build`, CSV, 1,000,000 × 8 continuous": against_peer("continuous-1000000x8.csv", "stumps"),
+    "`build --tree`, CSV, 1,000,000 × 20, depth 3": against_peer(
+        "plain-1000000x20.csv", "tree", "--tree", "--max-depth=3"
+    ),
     "tenfold: 100,000 × 20": tenfold("plain-10000x20.xlsx", "plain-100000x20.xlsx"),
     "tenfold: 100,000 × 10 continuous": tenfold("continuous-10000x10.xlsx", "continuous-100000x10.xlsx"),
     "tenfold: 100,000 × 8 tree": tenfold("mixed-10000x8.xlsx", "mixed-100000x8.xlsx", "--tree", "--max-depth=3"),
     "tenfold: CSV, 10,000,000 × 20": tenfold("plain-1000000x20.csv", "plain-10000000x20.csv"),
+    **{
+        f"tenfold: the same, `{options}`": tenfold("plain-1000000x20.csv", "plain-10000000x20.csv", *options.split())
+        for options in ("--tree --max-depth 3", "--by f0", "--folds 5 --redundancy")
+    },
     "`check`, 14 rows": against_build(None, "check", "FILE", *CLAIM),
     "`check`, 10,000 × 20": against_build("plain-10000x20.xlsx", "check", "FILE", *CLAIM),
     "`audit`, 14 rows": against_build(None, "audit", "audited.xlsx"),

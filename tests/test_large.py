@@ -1,6 +1,7 @@
 """More rows than a worksheet holds."""
 
 import errno
+import pickle
 import tempfile
 import tracemalloc
 from pathlib import Path
@@ -8,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import EDITED, TENNIS, Stored, build, edited, figure, libreoffice, naive_gain, random_table
+from support import EDITED, TENNIS, Stored, assert_agrees, build, edited, figure, libreoffice, naive_gain, random_table
 
 import sheetgain
 from sheetgain import InputError
-from sheetgain.reading import delimited, frames, limits, rows
+from sheetgain.reading import delimited, limits, rows, table
 
 
 @pytest.fixture
@@ -21,10 +22,10 @@ def shrink(monkeypatch):
 
     def apply(pandas=True):
         monkeypatch.setattr(limits, "DATA_CELLS", 5000)
-        monkeypatch.setattr(delimited, "LONG", 20_000 if pandas else 10**7)
+        monkeypatch.setattr(delimited, "LONG", 20_000)
+        monkeypatch.setattr(delimited, "WIDE", 200 if pandas else 0)
         monkeypatch.setattr(delimited, "START", 10_000)
-        monkeypatch.setattr(delimited, "CHUNK_CELLS", 1)
-        monkeypatch.setattr(frames, "CHUNK_CELLS", 1)
+        monkeypatch.setattr(table, "CHUNK_CELLS", 1)
         monkeypatch.setattr(rows, "SMALL_CELLS", 5000)
 
     monkeypatch.setattr(rows, "PIECE", 1500)
@@ -87,6 +88,7 @@ def test_rows_on_disk_serve_claims_exercises_and_parquet(shrink):
     assert claim["exact"] == pytest.approx(naive_gain(part["c1"], part["y"]))
     stored = sheetgain.analyze("long.parquet", tree=True, max_depth=2)
     assert (stored.rules, stored.predict("long.parquet")) == (whole.rules, whole.predict(frame))
+    assert pickle.loads(pickle.dumps(stored)).to_excel("copy.xlsx")["rules"] == whole.rules
     sheetgain.exercise("long.parquet", "stored", features="c0,c1")
     first, second = (Stored(f"{folder}/exercise-01.xlsx").sheets["Data"] for folder in ("whole", "stored"))
     assert first == second
@@ -114,7 +116,7 @@ def test_folds_keep_the_mix_of_classes_across_pieces(shrink):
 def test_memory_does_not_grow_with_the_rows(shrink, monkeypatch, options):
     shrink()
     monkeypatch.setattr(limits, "LABELS", 2000)
-    peaks = []
+    used = []
     for size in (2000, 20_000, 80_000):  # the first warms up
         random = np.random.default_rng(0)
         frame = pd.DataFrame(random.choice(list("abcd"), (size, 20))).add_prefix("f")
@@ -122,10 +124,11 @@ def test_memory_does_not_grow_with_the_rows(shrink, monkeypatch, options):
         frame["at"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(60 * 86400, size=size), "s")
         frame.assign(w=random.random(size)).to_csv("long.csv", index=False)
         tracemalloc.start()
-        sheetgain.analyze("long.csv", "f0", **{"ignore": "at,w", **options})
-        peaks.append(tracemalloc.get_traced_memory()[1])
+        analysis = sheetgain.analyze("long.csv", "f0", **{"ignore": "at,w", **options})
+        used.append(tracemalloc.get_traced_memory())  # what the analysis holds, and the peak
         tracemalloc.stop()
-    assert peaks[2] - peaks[1] < 60_000 * 5  # a byte a cell would be 20 a row
+        assert "f1" in analysis.ranking.index
+    assert np.subtract(used[2], used[1]).max() < 60_000 * 5  # a byte a cell would be 20 a row
 
 
 def test_too_many_labels_are_refused_before_the_end_is_read(shrink, monkeypatch):
@@ -161,6 +164,36 @@ def test_the_temporary_folder_is_left_empty_and_a_full_one_is_named(shrink, monk
     with pytest.raises(InputError, match="temporary folder, which failed: No space left"):
         sheetgain.analyze("long.csv", folds=2)
     sheetgain.analyze("long.csv")  # a ranking needs none
+
+
+def test_count_tables_of_many_features_show_only_the_leading_ones(shrink):
+    frame = random_table(0, rows=100, labels=120, numbers=0).assign(c0="same")
+    shrink()
+    built = build(frame)
+    assert {one["feature"] for one in built["figures"]} - {None} == set(built["ranking"][:25])
+    assert_agrees(libreoffice(["out.xlsx"])[0], built)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("late", ["晴, b,Y", 'a, "b, c",N', "a,b", ""])
+@pytest.mark.parametrize("pandas", [True, False])
+def test_both_parsers_read_late_surprises_alike(shrink, encoding, late, pandas):
+    start = "天气" if encoding == "gbk" else "f"  # plain ASCII at the start is taken for UTF-8
+    lines = [f"{start},g,y", *(f"{'ab'[i % 2]},{'bc'[i % 3 > 0]},{'YN'[i % 5 > 1]}" for i in range(5000))]
+    Path("long.csv").write_text("\n".join([*lines, late, late, "a,b,Y"]), encoding)
+    small = sheetgain.analyze("long.csv", encoding="gbk" if encoding == "gbk" else None).ranking
+    shrink(pandas)
+    assert sheetgain.analyze("long.csv", encoding="gbk" if encoding == "gbk" else None).ranking.equals(small)
+
+
+@pytest.mark.parametrize("title", ["", "A title, with, commas, in, it\n\n"])
+@pytest.mark.parametrize("pandas", [True, False])
+def test_a_field_too_many_is_named_by_its_line(shrink, title, pandas):
+    lines = ["f,g,y", *["a,b,Y", "b,b,N"] * 2500, "a,b,c,Y", "a,b,Y"]
+    Path("long.csv").write_text(title + "\n".join(lines))
+    shrink(pandas)
+    with pytest.raises(InputError, match=f"{5002 + 2 * bool(title)} has more"):
+        sheetgain.analyze("long.csv")
 
 
 def test_what_follows_bare_counts_is_live(monkeypatch):

@@ -41,9 +41,7 @@ class Splitter:
         if not self.options.gini:
             return "gain_ratio" if self.options.ratio else "gain"
         # Gini indexes compare only if they are all of the same rows.
-        totals = [table.sum(0) for table in (self.dataset.tallies or {}).values()]
-        uneven = not all(np.allclose(total, totals[0], rtol=TOLERANCE, atol=0) for total in totals)
-        return "gini_decrease" if uneven or any(map(self.sets_aside, self.features)) else "gini_index"
+        return "gini_decrease" if self.dataset.uneven or any(map(self.sets_aside, self.features)) else "gini_index"
 
     def class_counts(self, rows: Rows) -> Array:
         target = self.dataset.target

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from sheetgain.measures import Array
+from sheetgain.measures import TOLERANCE, Array
 from sheetgain.reading.dates import show_date
 from sheetgain.reading.numbers import show_number
 from sheetgain.reading.rows import WEIGHTS, Rows
@@ -96,6 +96,12 @@ class Dataset:
             return self.stored
         codes = {column.name: column.codes for column in (self.target, *self.features, self.by) if column}
         return Rows(len(self.target.codes), codes | ({WEIGHTS: self.weight.floats} if self.weight else {}))
+
+    @cached_property
+    def uneven(self) -> bool:
+        """Whether some count tables are of other rows than the first."""
+        totals = np.array([table.sum(0) for table in (self.tallies or {}).values()])
+        return not np.allclose(totals, totals[:1], rtol=TOLERANCE, atol=0)
 
     def take(self, places: Array) -> Self:
         """A table of those rows, numbered afresh."""

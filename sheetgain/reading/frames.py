@@ -13,9 +13,8 @@ from sheetgain.errors import InputError
 from sheetgain.measures import Array
 from sheetgain.reading.dataset import Origin
 from sheetgain.reading.dates import Moment
-from sheetgain.reading.delimited import CHUNK_CELLS, CHUNK_ROWS
 from sheetgain.reading.header import unique_names
-from sheetgain.reading.table import RawColumn, Table
+from sheetgain.reading.table import RawColumn, Table, chunk_rows
 from sheetgain.text import clean
 from sheetgain.wording import say
 
@@ -33,13 +32,15 @@ def read_parquet(path: Path, origin: Origin) -> Table:
 
     def frames(file: Any, names: list[str]) -> Iterator[pd.DataFrame]:
         done = 0
-        for batch in file.iter_batches(max(min(CHUNK_CELLS // len(names), CHUNK_ROWS), 1000), columns=names):
+        for batch in file.iter_batches(chunk_rows(len(names)), columns=names):
             done += len(batch)
             progress.report("progress.reading", done / file.metadata.num_rows)
             yield batch.to_pandas(ignore_metadata=True)
 
     try:
-        file = pyarrow.parquet.ParquetFile(path)
+        file = pyarrow.parquet.ParquetFile(
+            path, pre_buffer=False, buffer_size=2**16
+        )  # else it holds on to what it reads
     except pyarrow.ArrowException:
         raise InputError(say("error.damaged", file=origin.name)) from None
     schema = file.schema_arrow

@@ -163,12 +163,16 @@ class _Row:
 
     @cached_property
     def keys(self) -> dict[int, Any]:
-        return {c: fold(cell) if isinstance(cell, str) else cell for c, cell in self.cells.items()}
+        return {c: _key(cell) for c, cell in self.cells.items()}
+
+    def is_like(self, other: "_Row") -> bool:
+        same = (_key(other.cells.get(c)) == key for c, key in self.keys.items())
+        return len(self.cells) == len(other.cells) and all(same)
 
     def judge(self, others: list["_Row"]) -> None:
         """Find the row's names, and whether it is data: mostly numbers and repeated labels, its last cell included."""
         self.names = {}
-        unlike = [row for row in others if row.keys != self.keys]
+        unlike = [row for row in others if not self.is_like(row)]
         if all(map(is_word, self.cells.values())) and len(others) - len(unlike) <= 1 + len(others) // 10:
             others = unlike  # a header may be repeated now and then
         column: list[Any] = []
@@ -191,7 +195,11 @@ class _Row:
         texts = [narrow(spelling(cell)) for cell in self.cells.values()]
         filled = [r for r, row in enumerate(below) if row.cells]
         labelled = ":" in texts[0] or texts[0].startswith("# ")
-        if (len(texts) > 2 and not labelled) or len(filled) < 3:
+        if len(filled) < 3:
+            return False
+        # Commas in an unquoted title cut it into more cells than the table has.
+        overhangs = filled[0] > 0 and len(texts) > max(len(row.cells) for row in below)
+        if len(texts) > 2 and not labelled and not overhangs:
             return False
         if labelled and len(texts) < len(below[filled[-1]].cells):
             return True
@@ -228,6 +236,10 @@ class _Row:
         return len(below) >= 8 and sum(_repeats([row.cells.get(c) for row in below]) for c in list(bare)[:50]) >= 3
 
 
+def _key(cell: Any) -> Any:
+    return fold(cell) if isinstance(cell, str) else cell
+
+
 def _mostly_numbers(c: int, rows: list[_Row]) -> bool:
     column = [row.cells[c] for row in rows[:20] if c in row.cells]
     return sum(not is_word(cell) for cell in column) * 2 > len(column)
@@ -239,9 +251,8 @@ def _repeats(column: list[Any]) -> bool:
 
 def _shows_data(rows: list[_Row]) -> bool:
     """Whether some column holds numbers or repeats its labels, as notes do not."""
-    columns = {
-        c: [row.keys[c] for row in rows if c in row.keys] for c in sorted({c for row in rows for c in row.keys})[:50]
-    }
+    first = sorted({c for row in rows for c in row.cells})[:50]
+    columns = {c: [_key(row.cells[c]) for row in rows if c in row.cells] for c in first}
     return any(_repeats(column) or _mostly_numbers(c, rows) for c, column in columns.items())
 
 

@@ -50,6 +50,10 @@ class OnDisk:
         with self.scratch.at(self.offset + start * self.dtype.itemsize) as file:
             return np.frombuffer(file.read((stop - start) * self.dtype.itemsize), self.dtype)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An open file cannot be pickled or copied, so an analysis that is takes its rows along."""
+        return np.array, (self[:],)
+
     def __setitem__(self, piece: slice, values: Array) -> None:
         with self.scratch.at(self.offset + piece.indices(self.length)[0] * self.dtype.itemsize) as file:
             file.write(np.ascontiguousarray(values, self.dtype).data)

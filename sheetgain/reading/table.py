@@ -14,6 +14,9 @@ from sheetgain.wording import say
 
 Grid = list[list[Any]]
 
+# Much of the work is per column and chunk, so a wide file gets large chunks.
+CHUNK_CELLS, CHUNK_ROWS = 16_000_000, 30_000
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -122,6 +125,10 @@ def column_index(letters: str) -> int:
 def take(columns: Sequence[RawColumn], entries: Array) -> list[RawColumn]:
     rows = columns[0].rows[entries]
     return [column.take(entries, rows) for column in columns]
+
+
+def chunk_rows(width: int) -> int:
+    return max(min(CHUNK_CELLS // width, CHUNK_ROWS), 1000)
 
 
 def with_ends(chunks: Iterable[list[RawColumn]]) -> Iterator[tuple[list[RawColumn], bool]]:

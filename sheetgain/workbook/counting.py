@@ -54,8 +54,8 @@ class Counter(ABC):
         [missing] = self.passing(Condition(feature, "=", MISSING))
         return (*scope, missing._replace(factors=(f"{portion:$}",))) if self.data else scope
 
-    def about(self, scope: Scope, feature: Column) -> Scope:
-        """The scope, as far as it tells of a feature."""
+    def about(self, scope: Scope, feature: Column | None = None) -> Scope:
+        """The scope, as far as it tells of a feature. The first one counted tells of the classes."""
         return scope
 
     def compact(self, scope: Scope, title: str) -> Scope:
@@ -247,8 +247,8 @@ class LineCounter(_Formulas):
         self.classes = [self.data.add(column).column for column in self.counts_by_class]
         self.fitted = any(isinstance(feature, Grouped) and feature.fitted for feature in features)
 
-    def about(self, scope: Scope, feature: Column) -> Scope:
-        return both(scope, (Term((self.names.equal(feature.name),)),))
+    def about(self, scope: Scope, feature: Column | None = None) -> Scope:
+        return both(scope, (Term((self.names.equal((feature or self.features[0]).name),)),))
 
     def by_class(self, scope: Scope, headers: Sequence[Cell], title: str, python: Array) -> list[str]:
         return [self._sum(tuple(term._replace(weights=column) for term in scope)) for column in self.classes]

@@ -146,12 +146,13 @@ def _lay_out(
     ranked = [root.splits[i] for i in root.order]
     leading = [split.feature for split in ranked[: detail.features]]
     paired = [split.feature for pair in result.pairs for split in (pair.first, pair.second)]
-    chosen = {*leading, *needed, *paired, *everyone[: bool(result.dataset.tallies)]}  # the first has the class totals
+    chosen = {*leading, *needed, *paired, *everyone[: result.dataset.uneven]}  # then the first has the class totals
     unworked = [s.feature for s in ranked if len(s.branches) > detail.branches and s.feature in chosen - set(needed)]
     unworked = [] if result.options.tree else unworked
-    if result.dataset.tallies and everyone[0] in unworked and not detail.bare:
-        raise TooManyRows
     features = [feature for feature in everyone if feature in chosen and feature not in unworked]
+    no_totals = not features or (result.dataset.uneven and everyone[0] in unworked)
+    if result.dataset.tallies and no_totals and not detail.bare:
+        raise TooManyRows
 
     page = _open_page(book, result, features, bare=detail.bare)
     page = replace(page, candidates=detail.root_candidates, style=replace(page.style, handout=detail.handout))

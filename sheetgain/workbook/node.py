@@ -58,7 +58,7 @@ def write_classes(page: Page, node: Node, scope: Scope) -> Place:
     block = page.block()
     block.header(Label(target.name))
     title = title_of(*node.name)
-    own = page.counter.about(scope, splitter.features[0])
+    own = page.counter.about(scope)
     line = block.line(Label(say("block.all_rows")), counted(page, block, own, title, node.counts), None)
     name = Figure(node.name, None, None, "")
     note_lines(page, block, title, [name], [line], node.counts[None])

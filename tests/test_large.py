@@ -186,6 +186,18 @@ def test_both_parsers_read_late_surprises_alike(shrink, encoding, late, pandas):
     assert sheetgain.analyze("long.csv", encoding="gbk" if encoding == "gbk" else None).ranking.equals(small)
 
 
+@pytest.mark.parametrize(
+    "values", ["001 01 1", "1.200 950 3,5", "true false TRUE", "12345678901234567 12345678901234568 1"]
+)
+def test_pandas_leaves_the_typing_to_us(shrink, values):
+    lines = [f"{values.split()[min(i // 2000, 2) if i % 7 else 0]};{'YN'[i % 5 > i // 2000]}" for i in range(9000)]
+    Path("long.csv").write_text("\n".join(["f;y", *lines]))
+    small = sheetgain.analyze("long.csv", tree=True)
+    shrink()
+    large = sheetgain.analyze("long.csv", tree=True)
+    assert (large.rules, large.notes) == (small.rules, small.notes)
+
+
 @pytest.mark.parametrize("title", ["", "A title, with, commas, in, it\n\n"])
 @pytest.mark.parametrize("pandas", [True, False])
 def test_a_field_too_many_is_named_by_its_line(shrink, title, pandas):

@@ -14,7 +14,7 @@ from sheetgain.reading.columns import NO_NUMBER
 from sheetgain.reading.dataset import Origin
 from sheetgain.reading.header import HEAD, LEAD, Area, Header, find_header, unique_names
 from sheetgain.reading.numbers import PLAIN, decimal_marks
-from sheetgain.reading.parsing import Body, Hints, split_rows
+from sheetgain.reading.parsing import Body, Measured, split_rows
 from sheetgain.reading.table import Grid, Table, letter
 from sheetgain.text import find, split_list
 from sheetgain.wording import brief, say
@@ -51,34 +51,32 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
     first = grid[header.body : end][:-1]  # the last may be cut short
     fractions = max(("".join(row).count(".") for row in first), default=0)
     quickly = size > LONG and (width < WIDE or fractions * 20 > width)
-    hints = _hints(first, dict(zip(header.names, names, strict=True)), options) if quickly else None
+    measured = _measured(first, dict(zip(header.names, names, strict=True)), options) if quickly else {}
     return Table(
         names,
-        body.chunks(hints),
+        body.chunks(measured, with_pandas=quickly),
         replace(origin, range=f"{letter(min(header.names))}{header.top + 1}:{letter(max(header.names))}"),
         notes,
         tidy=not fixed,
         decimal=None if delimiter == ";" else "point",
-        decimal_marks=frozenset(["point"] if hints and hints.measured else []),
+        decimal_marks=frozenset(["point"] if measured else []),
     )
 
 
-def _hints(rows: Grid, names: dict[int, str], options: Options) -> Hints:
-    """A column that begins with plain fractions, mostly different, need not pass through text, which is far slower."""
+def _measured(rows: Grid, names: dict[int, str], options: Options) -> Measured:
+    """Columns that begin with plain fractions, mostly different, need not pass through text, which is far slower."""
     asked = [*options.categorical, *(name for item in options.categorical for name in split_list(item))]
     labels = {find(name, list(names.values())) for name in asked}
     marks = set() if options.missing_values else NO_NUMBER
-    hints = Hints(set(), {})
-    columns = list(zip_longest(*rows, fillvalue=""))
+    columns = dict(enumerate(zip_longest(*rows, fillvalue="")))
+    measured = {}
     for place, c in enumerate(names):
-        texts = dict.fromkeys(columns[c] if c < len(columns) else ())
-        if len(texts) <= max(len(rows) // 3, 8):
-            hints.repeating.add(c)
-        elif place not in labels and options.decimal != "comma":
-            others = [text for text in filterfalse(PLAIN.fullmatch, texts) if text]
+        texts = dict.fromkeys(columns.get(c, ()))
+        if len(texts) > max(len(rows) // 3, 8) and place not in labels and options.decimal != "comma":
+            others = tuple(text for text in filterfalse(PLAIN.fullmatch, texts) if text)
             if {text.lower() for text in others} <= marks and "point" in decimal_marks(islice(texts, 5)):
-                hints.measured[c] = tuple(others)
-    return hints
+                measured[c] = others
+    return measured
 
 
 def _has_quotes(path: Path) -> bool:

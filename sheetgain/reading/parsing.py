@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # A column's distinct texts or numbers, and a code for each row.
 Coded = tuple[list[str] | Array, Array]
+# The places of the columns that can only be numbers, each with its marks for a missing one.
+Measured = dict[int, tuple[str, ...]]
 
 
 def split_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
@@ -40,14 +42,6 @@ def split_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterato
     except csv.Error:
         if strict:
             raise InputError(say("error.quote", line=line + 1)) from None
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the first rows tell pandas about the columns, by their places. They change its speed, not the result."""
-
-    repeating: set[int]
-    measured: dict[int, tuple[str, ...]]  # columns that can only be numbers, each with its marks for a missing one
 
 
 @dataclass(frozen=True)
@@ -65,19 +59,17 @@ class Body:
     # Either parser is then a third faster.
     quoted: bool
 
-    def chunks(self, hints: Hints | None) -> Iterator[list[RawColumn]]:
-        """With hints the parser is pandas, and without them the csv module."""
+    def chunks(self, measured: Measured, *, with_pandas: bool) -> Iterator[list[RawColumn]]:
         size, first = self.path.stat().st_size, self.header.body
-        marks = hints.measured if hints else {}
         with self.path.open("rb") as file:
             try:
-                for columns in self._with_pandas(file, hints) if hints else self._with_csv(file):
+                for columns in self._with_pandas(file, measured) if with_pandas else self._with_csv(file):
                     rows = np.arange(first + 1, min(first + len(columns[0][1]), self.end) + 1)
                     first += len(rows)
                     progress.report("progress.reading", file.tell() / size)
                     named = zip(self.header.names.items(), columns, strict=True)
                     yield [
-                        RawColumn(name, letter(c), values, codes[: len(rows)], rows, marks=marks.get(c, ()))
+                        RawColumn(name, letter(c), values, codes[: len(rows)], rows, marks=measured.get(c, ()))
                         for (c, name), (values, codes) in named
                     ]
                     if first >= self.end:
@@ -113,11 +105,10 @@ class Body:
             raise InputError(say("error.extra_fields", line=number))
         return (row + [""] * self.width)[: self.width]
 
-    def _with_pandas(self, file: BinaryIO, hints: Hints) -> Iterator[list[Coded]]:
+    def _with_pandas(self, file: BinaryIO, measured: Measured) -> Iterator[list[Coded]]:
         import pandas as pd
 
         columns: list[Any] = list(range(self.width + 1))  # one to spare, which must stay empty
-        repeating = {*hints.repeating, self.width}  # for any other, sorting the categories would take most of the time
         try:
             with pd.read_csv(
                 file,
@@ -127,22 +118,22 @@ class Body:
                 names=columns,
                 index_col=False,
                 skiprows=self.header.top,
-                dtype={c: "category" if c in repeating else "object" for c in columns if c not in hints.measured},
-                na_filter=bool(hints.measured),
+                dtype={c: "object" for c in columns if c not in measured},  # as a category, 001 would become 1
+                na_filter=bool(measured),
                 keep_default_na=False,
-                na_values={c: ["", *hints.measured[c]] for c in columns if c in hints.measured},
-                skipinitialspace=self.quoted or bool(hints.measured),
+                na_values={c: ["", *measured[c]] for c in columns if c in measured},
+                skipinitialspace=self.quoted or bool(measured),
                 skip_blank_lines=False,
                 low_memory=False,
                 chunksize=chunk_rows(self.width),
             ) as frames:
                 frames.get_chunk(self.header.body - self.header.top)  # with any `skiprows`, every row takes longer
                 for frame in frames:
-                    for text in [] if self.cropped else frame[self.width].cat.categories:
-                        if not is_blank(text):
-                            line = self.header.top + int((frame[self.width] == text).idxmax()) + 1
-                            raise InputError(say("error.extra_fields", line=line))
-                    yield [_coded(frame[c], measured=c in hints.measured) for c in self.header.names]
+                    texts, codes = _coded(frame[self.width], measured=False)
+                    extra = np.array([not is_blank(text) for text in texts], bool)[codes]
+                    if extra.any() and not self.cropped:
+                        raise InputError(say("error.extra_fields", line=self.header.top + frame.index[extra][0] + 1))
+                    yield [_coded(frame[c], measured=c in measured) for c in self.header.names]
         except pd.errors.ParserError as error:
             raise InputError(say("error.unreadable", file=clean(self.path.name), detail=str(error).strip())) from None
 
@@ -158,11 +149,14 @@ def _own(texts: Array, codes: Array) -> Coded:
 def _coded(column: "pd.Series[Any]", *, measured: bool) -> Coded:
     import pandas as pd
 
-    if isinstance(column.array, pd.Categorical):
-        return column.array.categories.tolist(), column.array.codes
     if column.dtype.kind in "fi":
         codes, numbers = pd.factorize(column.to_numpy(float), use_na_sentinel=False)
         return numbers, codes.astype(compact(len(numbers)))
     # A word among measurements leaves them text, in this chunk.
-    codes, texts = pd.factorize((column.astype(object).fillna("").astype(str) if measured else column).to_numpy())
-    return texts.tolist(), codes.astype(compact(len(texts)))
+    cells = (column.astype(object).fillna("").astype(str) if measured else column).to_numpy(object)
+    # The parser makes one object of equal texts, and telling addresses apart is four times as quick as texts.
+    places, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+    example = np.empty(len(addresses), np.intp)
+    example[places] = np.arange(len(places))
+    codes, texts = pd.factorize(cells[example])
+    return texts.tolist(), codes.astype(compact(len(texts))).take(places)

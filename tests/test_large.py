@@ -23,7 +23,7 @@ def shrink(monkeypatch):
     def apply(pandas=True):
         monkeypatch.setattr(limits, "DATA_CELLS", 5000)
         monkeypatch.setattr(delimited, "LONG", 20_000)
-        monkeypatch.setattr(delimited, "WIDE", 200 if pandas else 0)
+        monkeypatch.setattr(delimited, "WIDE", 200 if pandas else -1000)
         monkeypatch.setattr(delimited, "START", 10_000)
         monkeypatch.setattr(table, "CHUNK_CELLS", 1)
         monkeypatch.setattr(rows, "SMALL_CELLS", 5000)
@@ -196,6 +196,48 @@ def test_pandas_leaves_the_typing_to_us(shrink, values):
     shrink()
     large = sheetgain.analyze("long.csv", tree=True)
     assert (large.rules, large.notes) == (small.rules, small.notes)
+
+
+def test_fractions_that_turn_out_to_be_codes(shrink):
+    def write(decimals):
+        codes = [f"{i % 300 + 1}.{('1', '10')[i % 7 > 2].rjust(decimals, '0')}" for i in range(9000)] + [
+            f"V{i}" for i in range(500)
+        ]
+        pd.DataFrame({"code": codes, "y": np.arange(9500) % 7 > 2}).to_csv("long.csv", index=False)
+
+    write(1)
+    small = sheetgain.analyze("long.csv").ranking
+    shrink()
+    assert sheetgain.analyze("long.csv").ranking.equals(small)
+    write(4)  # these are parsed as measurements
+    with pytest.raises(InputError, match="code holds numbers, but A9002 says “V0”.*--categorical"):
+        sheetgain.analyze("long.csv")
+    assert sheetgain.analyze("long.csv", categorical="code").ranking["gain"].item() > 0.98
+
+
+@pytest.mark.parametrize("tree", [False, True])
+def test_weights_mean_the_same_in_every_chunk(shrink, tree):
+    def weighed(first, last):
+        lines = ["f,w,y", first, *["a,1.250,Y", "b,950,N", "a,950,N"] * 2000, last]
+        Path("long.csv").write_text("\n".join(lines))
+        return sheetgain.analyze("long.csv", weight="w", tree=tree).entropy
+
+    cases = [('a,"1.000,5",Y', "a,1,Y"), ("a,1,Y", "a,,?")]
+    small = [weighed(*case) for case in cases]
+    shrink()
+    assert [weighed(*case) for case in cases] == pytest.approx(small)
+    with pytest.raises(InputError, match="B3.*--decimal"):
+        weighed("a,1,Y", 'a,"1.000,5",Y')
+    with pytest.raises(InputError, match="B6003"):
+        weighed("a,1,Y", "a,-1,Y")
+
+
+def test_a_busy_log_goes_by_month(shrink, monkeypatch):
+    shrink()
+    monkeypatch.setattr(limits, "LABELS", 2000)
+    at = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(30_000) // 5 * 15, "min")  # 200 times in a chunk
+    pd.DataFrame({"at": at, "f": list("ab") * 15_000, "y": list("YNN") * 10_000}).to_csv("long.csv", index=False)
+    assert list(sheetgain.analyze("long.csv", by="at").segments.index) == ["2024-01", "2024-02", "2024-03"]
 
 
 @pytest.mark.parametrize("title", ["", "A title, with, commas, in, it\n\n"])

@@ -89,9 +89,8 @@ class _Reader:
         for chunk in self._tidied(roles.target):
             target = chunk[roles.target]
             total += len(target.codes)
-            if (
-                np.count_nonzero(target.counts) > 10 * limits.CLASSES
-            ):  # refuse a wrong target before it fills the memory
+            # A wrong target is refused before it fills the memory.
+            if np.count_nonzero(target.counts) > 10 * limits.CLASSES:
                 classes(target, None, replace(self.typist, notes=[]), asked=False)
             if target.blank.any():
                 classless = target.blank[target.codes]
@@ -118,7 +117,7 @@ class _Reader:
             chunk = dict(zip(chunk, take(list(chunk.values()), known), strict=True))
             target = replace(target, codes=target.codes[known])
         typed = {
-            c: typist.categorical(chunk[c]) if c in roles.categorical else typist.column(chunk[c])
+            c: typist.column(chunk[c], labels=c in roles.categorical)
             for c in (*roles.features, roles.by)
             if c is not None
         }

@@ -57,9 +57,9 @@ class Typist:
             if sum(text[-1:].isdigit() for text in texts) * 2 > len(texts):
                 self.marks |= decimal_marks(texts)
 
-    def column(self, raw: RawColumn, times: Array | None = None) -> Column:
-        """Numbers if every value is one, else labels. `times` is how many rows each entry stands for."""
-        return self.numeric(raw) or self.categorical(raw, times)
+    def column(self, raw: RawColumn, times: Array | None = None, *, labels: bool = False) -> Column:
+        """Numbers if all values are, unless `labels` are asked for. `times` is how many rows each entry stands for."""
+        return (None if labels else self.numeric(raw)) or self.categorical(raw, times)
 
     def categorical(self, raw: RawColumn, times: Array | None = None) -> Column:
         counts = _counts(raw, times)
@@ -155,7 +155,8 @@ class Typist:
         texts = {code: narrow(value) for code, value in values.items() if isinstance(value, str)}
         absent = {code for code, text in texts.items() if not text or self._is_marker(text, NO_NUMBER)}
         texts = {code: text for code, text in texts.items() if code not in absent and any(map(str.isdigit, text))}
-        codes = 0 if must else sum(bool(CODE.fullmatch(text)) for text in texts.values())
+        parsed = raw.marks is not None  # then the spelling of its numbers is gone, and they cannot be labels
+        codes = 0 if must or parsed else sum(bool(CODE.fullmatch(text)) for text in texts.values())
         # Codes make the column labels, unless they are a few padded numbers among measurements, as 05 is beside 1.5.
         if codes and codes > sum(bool(_FRACTION.fullmatch(spelling(value))) for value in values.values()):
             return None
@@ -172,7 +173,7 @@ class Typist:
         strays = [code for code, v in values.items() if code not in found and code not in absent and v is not None]
         if strays:
             words = [spelling(values[code]) for code in strays]
-            if must or _measurements(list(found.values()), words, dated):
+            if must or parsed or _measurements(list(found.values()), words, dated):
                 key = "error.not_a_number" if must else "error.stray"
                 raise InputError(say(key, cell=raw.where(strays[0]), value=brief(words[0]), column=brief(raw.name)))
             return None
@@ -242,7 +243,7 @@ class Typist:
         raise InputError(say(key, cell=raw.where(code), value=fault.text, column=brief(raw.name)))
 
     def _note_missing(self, raw: RawColumn, texts: list[str]) -> None:
-        if marks := [f"“{brief(text)}”" for text in dict.fromkeys([*raw.marks, *texts]) if text]:
+        if marks := [f"“{brief(text)}”" for text in dict.fromkeys([*(raw.marks or ()), *texts]) if text]:
             self.notes.append(say("note.read_as_missing", column=brief(raw.name), marks=listed(marks)))
 
 

@@ -14,7 +14,7 @@ from sheetgain.reading.columns import NO_NUMBER
 from sheetgain.reading.dataset import Origin
 from sheetgain.reading.header import HEAD, LEAD, Area, Header, find_header, unique_names
 from sheetgain.reading.numbers import PLAIN, decimal_marks
-from sheetgain.reading.parsing import Body, Measured, split_rows
+from sheetgain.reading.parsing import Measured, Parser, split_rows
 from sheetgain.reading.table import Grid, Table, letter
 from sheetgain.text import find, split_list
 from sheetgain.wording import brief, say
@@ -22,7 +22,7 @@ from sheetgain.wording import brief, say
 # The encoding and the header are told from this much of a file.
 START = 2**20
 # pandas parses a long file in a third of the time, which repays importing it only past this size.
-# Its cost for each column makes it the slower on a wide file of labels.
+# Its cost for each column makes it the slower on a wide file, unless some columns are of fractions.
 LONG, WIDE = 4 * 2**20, 200
 
 
@@ -47,14 +47,16 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
         notes.append(say("note.encoding", encoding=encoding))
     width = max(map(len, grid if options.range else grid[header.top : header.body]))
     end = area.bottom + 1 if area else 2**40
-    body = Body(path, encoding, delimiter, header, width, end, bool(options.range), size <= LONG or _has_quotes(path))
+    parser = Parser(
+        path, encoding, delimiter, header, width, end, bool(options.range), size <= LONG or _has_quotes(path)
+    )
     first = grid[header.body : end][:-1]  # the last may be cut short
     fractions = max(("".join(row).count(".") for row in first), default=0)
-    quickly = size > LONG and (width < WIDE or fractions * 20 > width)
+    quickly = size > LONG and width - 20 * fractions < WIDE
     measured = _measured(first, dict(zip(header.names, names, strict=True)), options) if quickly else {}
     return Table(
         names,
-        body.chunks(measured, with_pandas=quickly),
+        parser.chunks(measured, with_pandas=quickly),
         replace(origin, range=f"{letter(min(header.names))}{header.top + 1}:{letter(max(header.names))}"),
         notes,
         tidy=not fixed,
@@ -74,7 +76,9 @@ def _measured(rows: Grid, names: dict[int, str], options: Options) -> Measured:
         texts = dict.fromkeys(columns.get(c, ()))
         if len(texts) > max(len(rows) // 3, 8) and place not in labels and options.decimal != "comma":
             others = tuple(text for text in filterfalse(PLAIN.fullmatch, texts) if text)
-            if {text.lower() for text in others} <= marks and "point" in decimal_marks(islice(texts, 5)):
+            # Codes such as 250.10 have a decimal or two. Their spelling matters if later rows make them labels.
+            fine = (text for text in islice(texts, 5) if len(text.partition(".")[2]) > 2)
+            if {text.lower() for text in others} <= marks and "point" in decimal_marks(fine):
                 measured[c] = others
     return measured
 

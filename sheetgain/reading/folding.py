@@ -49,6 +49,11 @@ class Pile:
         self.parts: list[Pairs] = []
         self._room = 0  # the entries that it may have before the next merge
 
+    @property
+    def fewest_values(self) -> int:
+        """The column has at least so many different ones."""
+        return len(self.parts[0].feature.values) if self.parts else 0
+
     def add(self, pairs: Pairs) -> None:
         self.parts.append(pairs)
         if len(self.parts) >= self.FEWEST and (entries := sum(len(part.times) for part in self.parts)) > self._room:
@@ -66,7 +71,7 @@ class Pile:
         return Pairs(feature, target, times, weights)
 
 
-Chunk = tuple[dict[int, RawColumn], Array | None]  # columns by place, and the rows' weights
+Spooled = tuple[dict[int, RawColumn], Array | None]  # columns by place, and the rows' weights
 
 
 class Spool:
@@ -74,22 +79,23 @@ class Spool:
 
     def __init__(self) -> None:
         self._written: list[OnDisk] = []
-        self._newest: list[Chunk] = []
+        self._newest: Spooled | None = None
 
     @cached_property
     def _scratch(self) -> Scratch:
         return Scratch()
 
     def add(self, columns: dict[int, RawColumn], weights: Array | None = None) -> None:
-        for chunk in self._newest:
-            data = np.frombuffer(pickle.dumps(chunk), np.uint8)
+        if self._newest:
+            data = np.frombuffer(pickle.dumps(self._newest), np.uint8)
             self._written.append(self._scratch.empty(len(data), data.dtype))
             self._written[-1][:] = data
-        self._newest = [(columns, weights)]
+        self._newest = columns, weights
 
-    def __iter__(self) -> Iterator[Chunk]:
+    def __iter__(self) -> Iterator[Spooled]:
         yield from (pickle.loads(chunk[:].data) for chunk in self._written)
-        yield from self._newest
+        if self._newest:
+            yield self._newest
 
 
 class Coder:

@@ -38,9 +38,8 @@ def read_parquet(path: Path, origin: Origin) -> Table:
             yield batch.to_pandas(ignore_metadata=True)
 
     try:
-        file = pyarrow.parquet.ParquetFile(
-            path, pre_buffer=False, buffer_size=2**16
-        )  # else it holds on to what it reads
+        # By default it would hold on to all that it reads.
+        file = pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=2**16)
     except pyarrow.ArrowException:
         raise InputError(say("error.damaged", file=origin.name)) from None
     schema = file.schema_arrow

@@ -14,10 +14,11 @@ from sheetgain.reading.columns import Typist
 from sheetgain.reading.dataset import MISSING, Column, Dataset, Origin
 from sheetgain.reading.dates import day_of
 from sheetgain.reading.folding import Coder, Pairs, Pile, Spool
-from sheetgain.reading.roles import Roles, amounts, classes, identifies_rows, usable, within_labels
+from sheetgain.reading.roles import Roles, classes, identifies_rows, usable, within_labels
 from sheetgain.reading.rows import WEIGHTS, Rows
 from sheetgain.reading.table import RawColumn
 from sheetgain.reading.tallies import summed
+from sheetgain.reading.weights import Weigher
 from sheetgain.wording import brief, say
 
 # So many entries tell what a column holds.
@@ -32,24 +33,27 @@ class LongTable:
         self.roles, self.target, self.typist = roles, roles.target, typist
         self.piles = {c: Pile() for c in (*roles.features, roles.by) if c is not None}
         self.spool = Spool() if keep_rows else None
-        self.weight: Column | None = None
+        self.weigher = Weigher(typist)
+        self.weight: Column | None = None  # its name alone
         self.examined: set[int] = set()
 
     def add(self, chunk: dict[int, RawColumn]) -> None:
         roles, weights = self.roles, None
-        if roles.weight is not None:
-            self.weight = amounts(chunk[roles.weight], self.typist)
-            weights = self.weight.floats
         # As a list, the classes keep their order however often each pile is merged.
         target = replace(chunk[self.target], values=chunk[self.target].listed)
-        columns = {c: _by_day(chunk[c]) if c == roles.by else chunk[c] for c in self.piles}
-        for c, raw in columns.items():
-            self.piles[c].add(Pairs.of(raw, target, weights))
-            merged = self.piles[c].parts[0]
-            if len(merged.feature.values) > limits.LABELS and c not in self.examined:
-                self._examine(c, merged)
+        if roles.weight is not None:
+            self.weight = Column(chunk[roles.weight].name, np.empty(0, int))
+            weights = self.weigher.weights(chunk[roles.weight], target)
+        columns = {self.target: target}
+        for c, pile in list(self.piles.items()):
+            # Too many values for segments can only be dates, which go by month. Their times would never repeat.
+            timed = c == roles.by and max(pile.fewest_values, len(chunk[c].values)) > limits.SEGMENTS
+            columns[c] = _by_day(chunk[c]) if timed else chunk[c]
+            pile.add(Pairs.of(columns[c], target, weights))
+            if pile.fewest_values > limits.LABELS and c not in self.examined:
+                self._examine(c, pile.parts[0])
         if self.spool:
-            self.spool.add({c: columns[c] for c in self.piles} | {self.target: target}, weights)
+            self.spool.add(columns, weights)
 
     def _examine(self, c: int, pairs: Pairs) -> None:
         """Set aside or refuse a column of very many values, before they fill the memory. Numbers may stay."""
@@ -71,7 +75,7 @@ class LongTable:
             within_labels(self._typed(c, pairs, quiet))
 
     def _typed(self, c: int, pairs: Pairs, typist: Typist) -> Column:
-        return (typist.categorical if c in self.roles.categorical else typist.column)(pairs.feature, pairs.times)
+        return typist.column(pairs.feature, pairs.times, labels=c in self.roles.categorical)
 
     def dataset(self, left_out: LeftOut, origin: Origin) -> Dataset:
         roles, typist = self.roles, self.typist
@@ -80,6 +84,7 @@ class LongTable:
         first = next(iter(pairs.values()))
         target = classes(first.target, first.times, typist, asked=self.target in roles.categorical)
         class_of = Coder(first.target, target)
+        self.weigher.check(class_of)
         classless = target.codes == MISSING
         left_out.add("note.no_class", first.target.rows[classless], int(first.times[classless].sum()))
         size = int(first.times[~classless].sum())
@@ -90,8 +95,8 @@ class LongTable:
         kept = set(features)
         typed = {c: column for c, column in typed.items() if column in kept or c == roles.by}
         if not self.spool:
-            tables = (_table(typed[c], class_of(pairs[c].target), pairs[c].weights, target.size) for c in typed)
-            return summed(features, tables, target, size, origin)
+            counts = ((typed[c].codes, class_of(pairs[c].target), pairs[c].weights) for c in typed)
+            return summed(features, counts, target, size, origin)
 
         coders = {c: Coder(pairs[c].feature, column) for c, column in typed.items()}
         rows = Rows.gathered(size, self._coded(self.spool, coders, class_of, size), on_disk=True)
@@ -112,16 +117,8 @@ class LongTable:
             progress.report("progress.coding", done / size)
 
 
-def _table(column: Column, y: Array, weights: Array, classes: int) -> Array:
-    """Values × classes, with the missing ones last."""
-    table = np.zeros((column.size + 1) * classes)
-    np.add.at(table, column.codes * np.intp(classes) + y, weights)
-    return table.reshape(-1, classes)
-
-
 def _by_day(raw: RawColumn) -> RawColumn:
-    """Too many values for segments can only be dates, which go by month. Their times would never repeat."""
-    if len(raw.values) <= limits.SEGMENTS or isinstance(raw.values, np.ndarray):
+    if isinstance(raw.values, np.ndarray):
         return raw
     days = RawColumn.of(raw.name, raw.letter, list(map(day_of, raw.values)), raw.rows)
     return replace(days, codes=days.codes[raw.codes])

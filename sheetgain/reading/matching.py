@@ -40,20 +40,20 @@ def read_like(
     typist, left_out = Typist.of(table, options), LeftOut()
     # What a value means may show only in a later chunk, so the rows wait until every value is known.
     spool, piles = Spool(), {place: Pile() for place in places}
-    chunks = 0
+    sizes: list[int] = []
     for raws, last in with_ends(table.chunks):
         if table.origin.is_file and notes is not None:
             raws = take(raws, data_rows(raws, raws[places[-1]], last, left_out))
         elif table.origin.is_file:
             raws = take(raws, ~np.all([raw.blank[raw.codes] for raw in raws], 0))
-        if not chunks:
+        if not sizes:
             typist.study(raws)
-        chunks += 1
-        one_class = RawColumn("", "", [""], np.zeros(len(raws[0].codes), np.int8), raws[0].rows)
+        sizes.append(len(raws[0].codes))
+        one_class = RawColumn("", "", [""], np.zeros(sizes[-1], np.int8), raws[0].rows)
         for place, pile in piles.items():
             pile.add(Pairs.of(raws[place], one_class))
-        spool.add({place: raws[place] for place in places} | {-1: one_class})
-    if not chunks:
+        spool.add({place: raws[place] for place in places})
+    if not sizes:
         raise InputError(say("error.no_rows", file=table.origin.name))
     if table.origin.is_file and notes is not None:
         notes += [f"{table.origin.name}: {note}" for note in (*table.notes, *left_out.notes())]
@@ -61,9 +61,9 @@ def read_like(
     values = [piles[place].whole().feature for place in places]
     typed = [_like(column, raw, typist) for column, raw in zip(columns, values, strict=True)]
     coders = list(map(Coder, values, typed))
-    for chunk, _ in spool:
+    for (chunk, _), size in zip(spool, sizes, strict=True):
         coded = zip(typed, coders, places, strict=True)
-        yield [replace(column, codes=code(chunk[place])) for column, code, place in coded], len(chunk[-1].codes)
+        yield [replace(column, codes=code(chunk[place])) for column, code, place in coded], size
 
 
 def _like(column: Column, raw: RawColumn, typist: Typist) -> Column:

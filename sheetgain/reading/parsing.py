@@ -45,8 +45,8 @@ def split_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterato
 
 
 @dataclass(frozen=True)
-class Body:
-    """The rows below the header. One with more fields than that has a separator in a value, which shifts the rest."""
+class Parser:
+    """Reads below the header. A row with more fields than that has a separator in a value, which shifts the rest."""
 
     path: Path
     encoding: str
@@ -69,7 +69,7 @@ class Body:
                     progress.report("progress.reading", file.tell() / size)
                     named = zip(self.header.names.items(), columns, strict=True)
                     yield [
-                        RawColumn(name, letter(c), values, codes[: len(rows)], rows, marks=measured.get(c, ()))
+                        RawColumn(name, letter(c), values, codes[: len(rows)], rows, marks=measured.get(c))
                         for (c, name), (values, codes) in named
                     ]
                     if first >= self.end:
@@ -154,9 +154,16 @@ def _coded(column: "pd.Series[Any]", *, measured: bool) -> Coded:
         return numbers, codes.astype(compact(len(numbers)))
     # A word among measurements leaves them text, in this chunk.
     cells = (column.astype(object).fillna("").astype(str) if measured else column).to_numpy(object)
-    # The parser makes one object of equal texts, and telling addresses apart is four times as quick as texts.
+    places, objects = _by_identity(cells)
+    codes, texts = pd.factorize(objects)
+    return texts.tolist(), codes.astype(compact(len(texts))).take(places)
+
+
+def _by_identity(cells: Array) -> tuple[Array, Array]:
+    """`factorize` by address, several times quicker than by text. The parser makes one object of equal texts."""
+    import pandas as pd
+
     places, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
     example = np.empty(len(addresses), np.intp)
     example[places] = np.arange(len(places))
-    codes, texts = pd.factorize(cells[example])
-    return texts.tolist(), codes.astype(compact(len(texts))).take(places)
+    return places, cells[example]

@@ -33,7 +33,7 @@ class RawColumn:
     codes: Array
     rows: Array  # each entry's row number in the source
     date_format: str = ""
-    marks: tuple[str, ...] = ()  # texts such as NA, which the parser has turned into NaN
+    marks: tuple[str, ...] | None = None  # if the parser has made numbers of it: the texts, such as NA, now NaN
 
     @classmethod
     def of(cls, name: str, letter: str, cells: Sequence[Any], rows: Array) -> Self:

@@ -45,9 +45,9 @@ def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, ori
     roles = Roles.among(list(names.labels), options)
     features, tallies = [], {}
     for f in roles.features:
-        typed = typist.categorical if f in roles.categorical else typist.column
         own = np.flatnonzero(owner == f)
-        features.append(typed(replace(values.take(own), name=names.labels[f]), counts[own].sum(1)))
+        raw = replace(values.take(own), name=names.labels[f])
+        features.append(typist.column(raw, counts[own].sum(1), labels=f in roles.categorical))
         tallies[names.labels[f]] = counts[own]
     # No line of counts is a single row, so nothing here identifies rows.
     features = usable([(column, np.full(len(column.codes), 2)) for column in features], (), typist.notes)
@@ -64,22 +64,20 @@ def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, ori
             typist.notes.append(
                 say("note.totals_differ", column=brief(name), own=own_totals, first=brief(reference), other=other)
             )
-    tables = (_by_value(column, tallies[column.name]) for column in features)
-    return summed(features, tables, target, float(expected.sum()), origin)
+    entries = ((column.codes[:, None], np.arange(target.size), tallies[column.name]) for column in features)
+    return summed(features, entries, target, float(expected.sum()), origin)
 
 
-def summed(features: list[Column], tables: Iterable[Array], target: Column, size: float, origin: Origin) -> Dataset:
-    """A dataset with one line per value. Each feature's table has a last line for missing values."""
+def summed(
+    features: list[Column], entries: Iterable[tuple[Array, Array, Array]], target: Column, size: float, origin: Origin
+) -> Dataset:
+    """One line per value, the missing ones last. Each feature's entries are its codes, classes and counts."""
     columns, tallies = [], {}
-    for column, table in zip(features, tables, strict=True):
+    for column, (values, classes, counts) in zip(features, entries, strict=True):
+        table = np.zeros((column.size + 1) * target.size)
+        np.add.at(table, values * np.intp(target.size) + classes, counts)
         codes = np.append(np.arange(column.size), [MISSING] * column.has_missing).astype(int)
         columns.append(replace(column, codes=codes))
-        tallies[column.name] = table[: len(codes)]
+        tallies[column.name] = table.reshape(-1, target.size)[: len(codes)]
     target = replace(target, codes=np.empty(0, int))
     return Dataset(tuple(columns), target, size, np.empty(0, int), origin, tallies=tallies)
-
-
-def _by_value(column: Column, lines: Array) -> Array:
-    table = np.zeros((column.size + 1, lines.shape[1]))
-    np.add.at(table, column.codes, lines)
-    return table

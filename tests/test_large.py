@@ -138,7 +138,7 @@ def test_too_many_labels_are_refused_before_the_end_is_read(shrink, monkeypatch)
     Path("long.csv").write_text("user,f,y\n" + lines + "one,field,too,many\n")
     with pytest.raises(InputError, match="user has more than 2,000 different labels"):
         sheetgain.analyze("long.csv")
-    with pytest.raises(InputError, match="user must give from 1 to 240 segments"):
+    with pytest.raises(InputError, match="user gives more than 240 segments"):
         sheetgain.analyze("long.csv", by="user")
 
 
@@ -147,6 +147,41 @@ def test_a_column_that_repeats_only_late_is_no_identifier(shrink):
     frame = pd.DataFrame({"item": [f"item {i % 2500}" for i in range(5000)], "f": "a", "y": list("YN") * 2500})
     frame.to_csv("long.csv", index=False)
     assert sheetgain.analyze("long.csv").ranking.loc["item", "gain"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "steps", [np.arange(24_000), np.arange(24_000)[::-1], np.arange(24_000) % 12_000, np.arange(24_000) * 1001 // 1000]
+)
+def test_a_counter_is_set_aside_only_if_it_counts_to_the_end(shrink, monkeypatch, steps):
+    pd.DataFrame({"step": steps, "f": "a", "y": steps > 3000}).to_csv("long.csv", index=False)
+    small = sheetgain.analyze("long.csv")
+    shrink()
+    monkeypatch.setattr(limits, "LABELS", 2000)
+    large = sheetgain.analyze("long.csv")
+    assert large.ranking.equals(small.ranking) and large.notes == small.notes
+
+
+def test_what_only_the_end_of_a_long_file_shows(shrink):
+    start = "drink,cups,y\n" + "".join(f"{('tea', 'milk')[i % 2]},{i % 30},{'YN'[i % 3 > 0]}\n" for i in range(6000))
+    shrink()
+    Path("long.csv").write_text(start + "café au lait,007,Y\n" * 3, "cp1252")
+    analysis = sheetgain.analyze("long.csv", tree=True, features="drink")
+    assert ["drink = café au lait"] in [rule["if"] for rule in analysis.rules]
+    assert any("B6002 holds the code “007”" in note for note in sheetgain.analyze("long.csv").notes)
+    Path("long.csv").write_text(start + '"tea,1,Y\ntea,1,Y\n')
+    with pytest.raises(InputError, match="Line 6002 has a quotation mark"):
+        sheetgain.analyze("long.csv")
+
+
+def test_count_tables_are_audited_against_their_source_by_figures(shrink):
+    frame = random_table(0, rows=3000, numbers=0)
+    shrink()
+    build(frame)
+    assert sheetgain.audit("out.xlsx", source=frame.sort_values("y", ascending=frame["y"][0] != frame["y"].min())) == []
+    frame.loc[2999, "c0"] = "v0" if frame.loc[2999, "c0"] != "v0" else "v1"
+    assert {finding["message"] for finding in sheetgain.audit("out.xlsx", source=frame)} == {
+        "The source gives another figure."
+    }
 
 
 def test_the_temporary_folder_is_left_empty_and_a_full_one_is_named(shrink, monkeypatch):
@@ -236,7 +271,9 @@ def test_a_busy_log_goes_by_month(shrink, monkeypatch):
     shrink()
     monkeypatch.setattr(limits, "LABELS", 2000)
     at = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(30_000) // 5 * 15, "min")  # 200 times in a chunk
-    pd.DataFrame({"at": at, "f": list("ab") * 15_000, "y": list("YNN") * 10_000}).to_csv("long.csv", index=False)
+    pd.DataFrame({"at": at.tz_localize("Asia/Shanghai"), "f": list("ab") * 15_000, "y": list("YNN") * 10_000}).to_csv(
+        "long.csv", index=False
+    )
     assert list(sheetgain.analyze("long.csv", by="at").segments.index) == ["2024-01", "2024-02", "2024-03"]
 
 

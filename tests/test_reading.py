@@ -199,7 +199,7 @@ def test_sheets_of_notes_are_passed_over_but_two_tables_need_a_choice():
         ),
         (with_cell("warm"), "temperature holds numbers, but B4 says “warm”"),
         (with_cell("#DIV/0!"), "B4"),
-        ([row[:3] for row in GOLF_ROWS], "humidity holds 9 different numbers"),
+        ([row[:3] for row in GOLF_ROWS], "humidity holds many different numbers"),
         (
             [[*row, "remark" if i == 0 else "ok" * (i == 2)] for i, row in enumerate(GOLF_ROWS)],
             "remark, is mostly blank",
@@ -369,7 +369,7 @@ def test_limits(monkeypatch):
     book.save("far.xlsx")
     with pytest.raises(InputError, match="reaches to XFD1000000"):
         sheetgain.analyze("far.xlsx")
-    with pytest.raises(InputError, match="101 classes"):
+    with pytest.raises(InputError, match="more than 80 classes"):
         sheetgain.analyze(pd.DataFrame({"f": "a", "y": [f"k{i}" for i in range(101)]}))
     path = write_xlsx("golf.xlsx", data=GOLF_ROWS)
     unpacked = sum(part.file_size for part in zipfile.ZipFile(path).infolist())

@@ -85,6 +85,12 @@ def test_a_planted_drop_is_flagged(recalculated):
     assert [Stored(path).text("Segments").count("✗ fell") for path in (same, lenient)] == [1, 0]
 
 
+def test_a_tree_of_many_features_leaves_room_for_its_folds():
+    built = build(random_table(0, rows=300, labels=300, numbers=0), tree=True, max_depth=1, folds=8)
+    assert "The segments are worked for the 25 leading features." in built["notes"]
+    assert len(built["segments"][0]["gains"]) == 300
+
+
 def test_windows_segments_and_folds():
     frame = months()
     window = sheetgain.analyze(frame, by="day", window=3).segments

@@ -123,8 +123,10 @@ def _periods(column: Column, window: int) -> dict[str, Path]:
 
 
 def _check_count(column: Column, count: int, window: int) -> None:
-    if not window <= count <= limits.SEGMENTS:
-        raise InputError(say("error.segments", column=brief(column.name), least=window, most=limits.SEGMENTS))
+    if count > limits.SEGMENTS:
+        raise InputError(say("error.segments", column=brief(column.name), most=limits.SEGMENTS))
+    if count < window:
+        raise InputError(say("error.long_window", column=brief(column.name), count=count))
 
 
 def pairs(splitter: Splitter, root: Node, notes: list[str]) -> tuple[Pair, ...]:

@@ -15,7 +15,7 @@ from sheetgain.measures import TOLERANCE, Array
 from sheetgain.options import Options
 from sheetgain.reading.dataset import Column
 from sheetgain.reading.rows import Rows
-from sheetgain.wording import say
+from sheetgain.wording import brief, say
 
 MOST_NODES, MOST_LEVELS = 10_000, 250
 
@@ -38,6 +38,11 @@ def grow(splitter: Splitter) -> Node:
             done += node.rows
             progress.report("progress.growing", done / counts.sum())
             continue
+        assert node.best
+        if (count := len(node.best.branches)) >= MOST_NODES:
+            raise InputError(
+                say("error.tree_branches", column=brief(node.best.feature.name), count=count, nodes=MOST_NODES)
+            )
         nodes[node.path] = node
         children = [
             (child, partial(splitter.within, rows, child.path[-1], portion))

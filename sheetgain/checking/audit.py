@@ -200,7 +200,8 @@ def _against_source(workbook: Returned, source: Source) -> Iterator[Finding]:
     record = workbook.record
     page = _laid_out(*load(source, record["options"] | record["reading"]))
     theirs = describe(page)["data"]
-    if record["data"] and theirs:
+    folded = record["options"]["counts"] and not record["reading"]["counts"]  # then its lines are not the source's rows
+    if record["data"] and theirs and not folded:
         for kind, address, row in workbook.data_changes(theirs):
             yield Finding("source", address, say(f"audit.source_{kind}", row=row))
         return

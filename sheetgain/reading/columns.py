@@ -156,9 +156,12 @@ class Typist:
         absent = {code for code, text in texts.items() if not text or self._is_marker(text, NO_NUMBER)}
         texts = {code: text for code, text in texts.items() if code not in absent and any(map(str.isdigit, text))}
         parsed = raw.marks is not None  # then the spelling of its numbers is gone, and they cannot be labels
-        codes = 0 if must or parsed else sum(bool(CODE.fullmatch(text)) for text in texts.values())
+        codes = [] if must or parsed else [code for code, text in texts.items() if CODE.fullmatch(text)]
         # Codes make the column labels, unless they are a few padded numbers among measurements, as 05 is beside 1.5.
-        if codes and codes > sum(bool(_FRACTION.fullmatch(spelling(value))) for value in values.values()):
+        if codes and len(codes) > sum(bool(_FRACTION.fullmatch(spelling(value))) for value in values.values()):
+            if len(codes) * 2 < sum(bool(PLAIN.fullmatch(spelling(value))) for value in values.values()):
+                cell, value = raw.where(codes[0]), brief(texts[codes[0]])
+                self.notes.append(say("note.padded", column=brief(raw.name), cell=cell, value=value))
             return None
 
         decimal, decimal_doubt = self._decimal(texts)

@@ -1,7 +1,9 @@
 """Dates and times, typed or stored, as the day numbers that a worksheet holds."""
 
 import re
+import sys
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 Moment = date | time | timedelta
 
@@ -12,11 +14,16 @@ EARLIEST = 61
 
 _MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october"]
 _MONTHS += ["november", "december"]
-_TIME = r"(?:[ T](?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))?(?: ?(?P<half>[AP])M)?Z?)?"
-_TIME_OF_DAY = re.compile(rf"(?<=[\d日]){_TIME.removesuffix('?')}\s*$", re.ASCII | re.IGNORECASE)
+# What may follow a date. A time zone is passed over, since a worksheet has none.
+_TIME = re.compile(
+    r"(?<=[\d日])[ T](?P<H>\d\d?):(?P<M>[0-5]\d)(?::(?P<S>\d\d(?:\.\d+)?))?(?: ?(?P<half>[AP])M)?"
+    r"(?:Z| ?UTC| ?[-+]\d\d(?::?\d\d)?)?\s*$",
+    re.ASCII | re.IGNORECASE,
+)
+_CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
 # Each way of typing a date, with the number format that shows it the same way.
 _SHAPES = [
-    (re.compile(pattern + _TIME, re.ASCII | re.IGNORECASE), shown)
+    (re.compile(pattern, re.ASCII | re.IGNORECASE), shown)
     for pattern, shown in [
         (r"(?P<y>\d{4})(?P<sep>[-/.])(?P<m>\d\d?)(?P=sep)(?P<d>\d\d?)", "yyyy{0}mm{0}dd"),
         (r"(?P<y>\d{4})年(?P<m>\d\d?)月(?P<d>\d\d?)日", 'yyyy"年"m"月"d"日"'),
@@ -30,9 +37,22 @@ _SHAPES = [
 
 def parse_date(text: str, order: str = "dmy") -> tuple[datetime | timedelta, str] | None:
     """The date or time in narrowed text, with its number format. `order` matters only for dates like 01/02/2024."""
-    if clock := re.fullmatch(r"(\d\d?):([0-5]\d)(?::([0-5]\d))?", text, re.ASCII):
+    if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = (int(part or 0) for part in clock.groups())
         return timedelta(hours=hours, minutes=minutes, seconds=seconds), "[h]:mm" + ":ss" * bool(clock[3])
+    timed = _TIME.search(text)
+    day = _parse_day(text[: timed.start()] if timed else text, order)
+    if not day or not timed:
+        return day
+    hour = int(timed["H"])
+    if timed["half"]:
+        hour = hour % 12 + 12 * (timed["half"].upper() == "P")
+    since = timedelta(seconds=hour * 3600 + int(timed["M"]) * 60 + float(timed["S"] or 0))
+    return (day[0] + since, sys.intern(day[1] + " hh:mm:ss")) if hour < 24 else None
+
+
+@lru_cache(2**14)  # a column of very many moments has few days
+def _parse_day(text: str, order: str) -> tuple[datetime, str] | None:
     found = next(((match, shown) for shape, shown in _SHAPES if (match := shape.fullmatch(text))), None)
     if not found:
         return None
@@ -44,21 +64,17 @@ def parse_date(text: str, order: str = "dmy") -> tuple[datetime | timedelta, str
     year = int(part["y"])
     if year < 100:
         year += 2000 if year < 30 else 1900  # as Excel does
-    hour = int(part["H"] or 0)
-    if part["half"]:
-        hour = hour % 12 + 12 * (part["half"].upper() == "P")
     try:
-        moment = datetime(year, int(part["m"]), int(part["d"]), hour, int(part["M"] or 0))
+        day = datetime(year, int(part["m"]), int(part["d"]))
     except ValueError:
         return None
-    shown = found[1].format("\\" + part.get("sep", ""), order[0] * 2, order[1] * 2)
-    return moment + timedelta(seconds=float(part["S"] or 0)), shown + (" hh:mm:ss" if part["H"] else "")
+    return day, found[1].format("\\" + part.get("sep", ""), order[0] * 2, order[1] * 2)
 
 
 def day_of(value: object) -> object:
     """A date, typed or stored, without its time. Anything else stays as it is."""
     if isinstance(value, str):
-        return _TIME_OF_DAY.sub("", value)
+        return _TIME.sub("", value)
     return value.date() if isinstance(value, datetime) else value
 
 

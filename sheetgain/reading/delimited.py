@@ -3,8 +3,8 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import filterfalse, islice, zip_longest
 from pathlib import Path
 
@@ -25,6 +25,9 @@ START = 2**20
 # Its cost for each column makes it the slower on a wide file, unless some columns are of fractions.
 LONG, WIDE = 4 * 2**20, 200
 
+# A block that does not end with a line may cut a character, which is made of these bytes.
+_NOT_ASCII = bytes(range(128, 256))
+
 
 def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool = False) -> Table:
     """`fixed` takes the first row as the header and every other as data."""
@@ -32,6 +35,9 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
     with path.open("rb") as file:
         start = file.read(LONG if size <= LONG else START)
     text, encoding = _decode(start if size <= LONG else _whole_lines(start), options.encoding, origin.name)
+    if size > LONG and start.isascii() and b"\0" not in start and not options.encoding:  # then it tells nothing
+        telling = next(filterfalse(bytes.isascii, _blocks(path)), start)
+        encoding = _decode(telling.strip(_NOT_ASCII), None, origin.name)[1]
     delimiter, skipped = _delimiter(text)
     grid = list(islice(split_rows(io.StringIO(text, newline=""), delimiter, strict=False), HEAD + LEAD))
     if skipped:
@@ -47,9 +53,8 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
         notes.append(say("note.encoding", encoding=encoding))
     width = max(map(len, grid if options.range else grid[header.top : header.body]))
     end = area.bottom + 1 if area else 2**40
-    parser = Parser(
-        path, encoding, delimiter, header, width, end, bool(options.range), size <= LONG or _has_quotes(path)
-    )
+    quoted = size <= LONG or any(b'"' in block for block in _blocks(path))
+    parser = Parser(path, encoding, delimiter, header, width, end, bool(options.range), quoted)
     first = grid[header.body : end][:-1]  # the last may be cut short
     fractions = max(("".join(row).count(".") for row in first), default=0)
     quickly = size > LONG and width - 20 * fractions < WIDE
@@ -83,9 +88,11 @@ def _measured(rows: Grid, names: dict[int, str], options: Options) -> Measured:
     return measured
 
 
-def _has_quotes(path: Path) -> bool:
+def _blocks(path: Path) -> Iterator[bytes]:
+    """Each ends with a line, unless that is very long."""
     with path.open("rb") as file:
-        return any(b'"' in block for block in iter(partial(file.read, 2**18), b""))
+        while block := file.read(2**18):
+            yield block + file.readline(2**18)
 
 
 def _whole_lines(start: bytes) -> bytes:

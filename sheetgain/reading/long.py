@@ -14,15 +14,13 @@ from sheetgain.reading.columns import Typist
 from sheetgain.reading.dataset import MISSING, Column, Dataset, Origin
 from sheetgain.reading.dates import day_of
 from sheetgain.reading.folding import Coder, Pairs, Pile, Spool
-from sheetgain.reading.roles import Roles, classes, identifies_rows, usable, within_labels
+from sheetgain.reading.identifiers import Identifiers
+from sheetgain.reading.roles import Roles, classes, usable
 from sheetgain.reading.rows import WEIGHTS, Rows
 from sheetgain.reading.table import RawColumn
 from sheetgain.reading.tallies import summed
 from sheetgain.reading.weights import Weigher
 from sheetgain.wording import brief, say
-
-# So many entries tell what a column holds.
-SAMPLE = 5000
 
 
 class LongTable:
@@ -33,7 +31,7 @@ class LongTable:
         self.roles, self.target, self.typist = roles, roles.target, typist
         self.piles = {c: Pile() for c in (*roles.features, roles.by) if c is not None}
         self.spool = Spool() if keep_rows else None
-        self.weigher = Weigher(typist)
+        self.weigher, self.identifiers = Weigher(typist), Identifiers(typist)
         self.weight: Column | None = None  # its name alone
         self.examined: set[int] = set()
 
@@ -44,6 +42,7 @@ class LongTable:
         if roles.weight is not None:
             self.weight = Column(chunk[roles.weight].name, np.empty(0, int))
             weights = self.weigher.weights(chunk[roles.weight], target)
+        self.identifiers.follow(chunk)
         columns = {self.target: target}
         for c, pile in list(self.piles.items()):
             # Too many values for segments can only be dates, which go by month. Their times would never repeat.
@@ -60,22 +59,11 @@ class LongTable:
         self.examined.add(c)
         name = pairs.feature.name
         if c == self.roles.by:
-            raise InputError(say("error.segments", column=brief(name), least=1, most=limits.SEGMENTS))
-        quiet, first = replace(self.typist, notes=[]), pairs.take(np.arange(len(pairs.times)) < SAMPLE)
-        try:
-            sample = self._typed(c, replace(first, feature=first.feature.pruned()), quiet)
-        except InputError:  # later rows may settle a doubt
-            return
-        repeats = (np.bincount(pairs.feature.codes, pairs.times, len(pairs.feature.values)) > 1) & ~pairs.feature.blank
-        dispensable = name not in self.roles.named and self.piles.keys() - {c, self.roles.by}
-        if dispensable and identifies_rows(sample, first.times) and (sample.labels or not repeats.any()):
+            raise InputError(say("error.segments", column=brief(name), most=limits.SEGMENTS))
+        wanted = name in self.roles.named or not self.piles.keys() - {c, self.roles.by}
+        if self.identifiers.includes(c, pairs, labels=c in self.roles.categorical, wanted=wanted):
             self.typist.notes.append(say("note.identifier", column=brief(name)))
             del self.piles[c]
-        elif sample.labels:
-            within_labels(self._typed(c, pairs, quiet))
-
-    def _typed(self, c: int, pairs: Pairs, typist: Typist) -> Column:
-        return typist.column(pairs.feature, pairs.times, labels=c in self.roles.categorical)
 
     def dataset(self, left_out: LeftOut, origin: Origin) -> Dataset:
         roles, typist = self.roles, self.typist
@@ -90,7 +78,7 @@ class LongTable:
         size = int(first.times[~classless].sum())
 
         pairs = {c: part.take(class_of(part.target) != MISSING) for c, part in pairs.items()}
-        typed = {c: self._typed(c, part, typist) for c, part in pairs.items()}
+        typed = {c: typist.column(part.feature, part.times, labels=c in roles.categorical) for c, part in pairs.items()}
         features = usable([(typed[c], pairs[c].times) for c in typed if c != roles.by], roles.named, typist.notes)
         kept = set(features)
         typed = {c: column for c, column in typed.items() if column in kept or c == roles.by}

@@ -59,7 +59,10 @@ def read_like(
         notes += [f"{table.origin.name}: {note}" for note in (*table.notes, *left_out.notes())]
 
     values = [piles[place].whole().feature for place in places]
-    typed = [_like(column, raw, typist) for column, raw in zip(columns, values, strict=True)]
+    try:
+        typed = [_like(column, raw, typist) for column, raw in zip(columns, values, strict=True)]
+    except InputError as error:  # its cell could be taken for one of the first table
+        raise InputError(f"{table.origin.name}: {error}") from None
     coders = list(map(Coder, values, typed))
     for (chunk, _), size in zip(spool, sizes, strict=True):
         coded = zip(typed, coders, places, strict=True)

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import struct
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice, starmap
@@ -135,6 +135,8 @@ class Parser:
                         raise InputError(say("error.extra_fields", line=self.header.top + frame.index[extra][0] + 1))
                     yield [_coded(frame[c], measured=c in measured) for c in self.header.names]
         except pd.errors.ParserError as error:
+            file.seek(0)
+            deque(self._with_csv(file), maxlen=0)  # it names the line and the fault in the user's language
             raise InputError(say("error.unreadable", file=clean(self.path.name), detail=str(error).strip())) from None
 
 

@@ -17,7 +17,7 @@ from sheetgain.reading.table import RawColumn
 from sheetgain.text import find, pick, pick_all
 from sheetgain.wording import brief, say
 
-_ID_NAME = re.compile(r"(?i:(.*[ _])?(id|no\.?|#)|index|编号|序号|学号|工号)|.*[a-z](Id|ID)")
+ID_NAME = re.compile(r"(?i:(.*[ _])?(id|no\.?|#)|index|编号|序号|学号|工号)|.*[a-z](Id|ID)")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def identifies_rows(column: Column, times: Array | None = None) -> bool:
         return column.size >= 8
     if column.size < 5 or (column.numbers % 1).any():
         return False
-    return bool(column.numbers[-1] - column.numbers[0] == column.size - 1 or _ID_NAME.fullmatch(column.name))
+    return bool(column.numbers[-1] - column.numbers[0] == column.size - 1 or ID_NAME.fullmatch(column.name))
 
 
 def usable(columns: list[tuple[Column, Array | None]], named: Collection[str], notes: list[str]) -> list[Column]:
@@ -113,9 +113,9 @@ def classes(raw: RawColumn, times: Array | None, typist: Typist, *, asked: bool)
     rows = len(raw.codes) if times is None else times.sum()
     many = target.size > 30 or (target.size > 5 and target.size * 2 > rows)
     if many and not asked and quiet.numeric(raw):
-        raise InputError(say("error.numeric_target", column=name, count=target.size))
+        raise InputError(say("error.numeric_target", column=name))
     if target.size > limits.CLASSES:
-        raise InputError(say("error.many_classes", column=name, count=target.size, limit=limits.CLASSES))
+        raise InputError(say("error.many_classes", column=name, limit=limits.CLASSES))
     return target
 
 

@@ -55,7 +55,7 @@ def from_counts(columns: list[RawColumn], typist: Typist, left_out: LeftOut, ori
     labels = tuple(raw.name for raw in columns[2:])
     target = Column(options.target or say("word.class"), np.empty(0, int), labels, labels)
     if target.size > limits.CLASSES:
-        raise InputError(say("error.many_classes", column=target.name, count=target.size, limit=limits.CLASSES))
+        raise InputError(say("error.many_classes", column=target.name, limit=limits.CLASSES))
     totals = {column.name: tallies[column.name].sum(0) for column in features}
     reference, expected = next(iter(totals.items()))
     for name, total in totals.items():

@@ -38,6 +38,7 @@ class Detail:
     root_candidates: int = ALL_CANDIDATES
     candidates: int = ALL_CANDIDATES  # below the root, and in segments
     branches: int = 2000  # a feature with more is left to Python
+    compared: int = ALL_FEATURES  # the features that are worked in each segment
     bare: bool = False  # whether count tables take the place of the data
     handout: bool = False
 
@@ -84,11 +85,13 @@ def lay_out(
 def _details(result: Result) -> Iterator[Detail]:
     """From the fullest down, passing over those that plainly cannot fit."""
     count, options = len(result.splitter.features), result.options
-    features = count if count <= ALL_FEATURES or options.tree else max(LEADING, min(options.top or 0, ALL_FEATURES))
+    leading = count if count <= ALL_FEATURES else max(LEADING, min(options.top or 0, ALL_FEATURES))
+    features = count if options.tree else leading
     details = [Detail(features, candidates=most) for most in (ALL_CANDIDATES, 10, 3, 0)]
     details = details[2:] if result.segments else details if options.tree else details[:1]
     if options.tree:
         details.append(Detail(features, 10, 0))
+        details += [Detail(features, 10, 0, compared=most) for most in (LEADING, 10, 5) if result.segments]
     else:
         details += [Detail(min(features, most), ALL_CANDIDATES, 0, 2 * most**2 // 5) for most in (50, 20, 10)]
         details.append(Detail(min(features, 5), 10, 0, 20))
@@ -102,7 +105,7 @@ def _details(result: Result) -> Iterator[Detail]:
                 listed = min(listed, detail.candidates if node.path else detail.root_candidates)
                 least += lines * (3 * classes + 5) + listed * (2 * classes + 7) + classes + 12
         if least <= MOST_FORMULAS:
-            yield detail
+            yield replace(detail, compared=min(detail.compared, leading))
 
 
 def _open_page(book: Book, result: Result, features: list[Column], *, bare: bool = False) -> Page:
@@ -173,7 +176,10 @@ def _lay_out(
     else:
         section = write_node(page, root, page.counter.everything, chosen, unworked)
     if result.segments:
-        write_segments(below, result.segments, section, [feature for feature in leading if feature in features])
+        compared = [feature for feature in leading if feature in features]
+        write_segments(below, result.segments, section, compared[: detail.compared])
+        if len(compared) > detail.compared:
+            notes.append(say("note.compared", count=detail.compared))
     if result.pairs:
         write_redundancy(page, result.pairs)
     if addition:

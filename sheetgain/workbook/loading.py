@@ -9,6 +9,7 @@ from sheetgain.options import Options, speaking
 from sheetgain.reading.assembly import assemble
 from sheetgain.reading.columns import spelling
 from sheetgain.reading.dataset import Dataset
+from sheetgain.reading.identifiers import NoCounter
 from sheetgain.reading.sources import Source, as_spreadsheet, open_table
 from sheetgain.reading.table import Table
 from sheetgain.text import find
@@ -28,7 +29,12 @@ def load(
         if ours and "range" not in given and given.get("sheet", data_sheet) == data_sheet:
             return reload(ours, given, wanted)
         options = Options.given(given)
-        return assemble(open_table(source, options, book=book), options, keep_rows=keep_rows, wanted=wanted), options
+        while True:
+            try:
+                table = open_table(source, options, book=book)
+                return assemble(table, options, keep_rows=keep_rows, wanted=wanted), options
+            except NoCounter as column:
+                wanted = [*wanted, column.name]
 
 
 def reload(ours: Returned, given: Mapping[str, Any], wanted: Collection[str] = ()) -> tuple[Dataset, Options]:

@@ -47,7 +47,7 @@ class LongTable:
         for c, pile in list(self.piles.items()):
             # Too many values for segments can only be dates, which go by month. Their times would never repeat.
             timed = c == roles.by and max(pile.fewest_values, len(chunk[c].values)) > limits.SEGMENTS
-            columns[c] = _by_day(chunk[c]) if timed else chunk[c]
+            columns[c] = _by_day(chunk[c]) if timed and c not in roles.categorical else chunk[c]
             pile.add(Pairs.of(columns[c], target, weights))
             if pile.fewest_values > limits.LABELS and c not in self.examined:
                 self._examine(c, pile.parts[0])

@@ -1,6 +1,6 @@
 """Features whose values are grouped before they are counted: numbers into bins, rare labels into one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -52,8 +52,10 @@ def grouped(dataset: Dataset, options: Options, notes: list[str]) -> tuple[Colum
     return tuple(features)
 
 
-def grouped_rows(rows: Rows, features: Sequence[Column]) -> Rows:
+def grouped_rows(dataset: Dataset, features: tuple[Column, ...]) -> Rows:
     """The rows with each grouped feature's codes in the place of its source's."""
+    if not (rows := dataset.stored):  # then each feature has its codes already
+        return replace(dataset, features=features).rows
 
     def codes(feature: Grouped) -> PerRow:
         regroup = feature.regrouping(feature.source)
@@ -66,7 +68,7 @@ def _sizes(dataset: Dataset, feature: Column) -> Array:
     """The weighted rows that have each value."""
     if dataset.tallies:
         return np.asarray(dataset.tallies[feature.name].sum(1)[: feature.size])
-    return dataset.rows.count(dataset.rows[feature.name].__getitem__, feature.size + 1)[:-1]
+    return dataset.rows.by_code(feature.name, feature.size + 1)[:-1]
 
 
 def _rules(features: tuple[Column, ...], options: Options) -> dict[str, str]:

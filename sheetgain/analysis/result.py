@@ -112,8 +112,7 @@ def analyse(dataset: Dataset, options: Options) -> Result:
 
 def splitter_for(dataset: Dataset, options: Options, notes: list[str]) -> Splitter:
     features = grouped(dataset, options, notes)
-    rows = dataset.rows if dataset.tallies else grouped_rows(dataset.rows, features)
-    splitter = Splitter(dataset, options, features, rows, np.ones(dataset.target.size))
+    splitter = Splitter(dataset, options, features, grouped_rows(dataset, features), np.ones(dataset.target.size))
     counts = splitter.class_counts(splitter.everything)
     if not counts.any():
         raise InputError(say("error.no_weight"))

@@ -50,7 +50,7 @@ def segments(splitter: Splitter, root: Node, notes: list[str]) -> Segments | Non
         return None
     codes = rows[column.name]
     if column.has_missing:
-        missing = rows.count(codes.__getitem__, column.size + 1, weighted=False)[MISSING]
+        missing = rows.by_code(column.name, column.size + 1, weighted=False)[MISSING]
         notes.append(say("note.no_segment", column=brief(column.name), count=int(missing)))
 
     def inside(path: Path, piece: slice) -> Array:
@@ -79,7 +79,7 @@ def _folds(splitter: Splitter, folds: int) -> tuple[Column, Rows]:
     if folds > rows.size:
         raise InputError(say("error.folds", folds=folds, rows=rows.size))
     random = np.random.default_rng(splitter.options.seed)
-    totals = rows.count(rows[target.name].__getitem__, target.size, weighted=False).astype(int)
+    totals = rows.by_code(target.name, target.size, weighted=False).astype(int)
     turn = totals.cumsum() - totals  # where the deal stands for each class
 
     def deal(piece: slice) -> Array:

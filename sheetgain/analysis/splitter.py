@@ -47,7 +47,7 @@ class Splitter:
         target = self.dataset.target
         if self.dataset.tallies:
             return np.asarray(self.dataset.tallies[self.features[0].name].sum(0) * self.class_weights)
-        return np.asarray(rows.count(rows[target.name].__getitem__, target.size) * self.class_weights)
+        return np.asarray(rows.by_code(target.name, target.size) * self.class_weights)
 
     def tally(self, feature: Column, rows: Rows) -> tuple[Array, Array, Array]:
         """The feature's codes, the class counts of each, and those of the rows where it is missing."""

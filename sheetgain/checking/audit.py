@@ -15,7 +15,7 @@ from sheetgain.reading.table import Fault
 from sheetgain.text import clean
 from sheetgain.wording import brief, language, say, translations
 from sheetgain.workbook import engine
-from sheetgain.workbook.build import agree, describe
+from sheetgain.workbook.build import agree, describe_data
 from sheetgain.workbook.data import LAST_ROW, SPARE_ROWS
 from sheetgain.workbook.grid import ROW, Cell
 from sheetgain.workbook.layout import lay_out
@@ -199,10 +199,9 @@ def _against_source(workbook: Returned, source: Source) -> Iterator[Finding]:
     """Read the source as it was read for the build, and compare it with the Data sheet, or with the counts."""
     record = workbook.record
     page = _laid_out(*load(source, record["options"] | record["reading"]))
-    theirs = describe(page)["data"]
     folded = record["options"]["counts"] and not record["reading"]["counts"]  # then its lines are not the source's rows
-    if record["data"] and theirs and not folded:
-        for kind, address, row in workbook.data_changes(theirs):
+    if record["data"] and page.counter.data and not folded:
+        for kind, address, row in workbook.data_changes(describe_data(page.counter.data)):
             yield Finding("source", address, say(f"audit.source_{kind}", row=row))
         return
     for name, placed in workbook.figures.items():

@@ -89,7 +89,7 @@ def read_claims(source: Source) -> list[Claim]:
     """A table with the columns node, feature, branch, class, quantity and claimed, of which the last two are needed."""
     table = open_table(source, Options(), fixed=True)
     columns = join(list(table.chunks))
-    rows = [table.names, *zip(*([column.listed[code] for code in column.codes] for column in columns), strict=True)]
+    rows = [table.names, *zip(*(column.cells for column in columns), strict=True)]
     aliases = _by_alias("column", COLUMNS)
     headers = [{aliases.get(fold(spelling(cell)), ""): c for c, cell in enumerate(row)} for row in rows[:20]]
     top = next((r for r, header in enumerate(headers) if {"quantity", "claimed"} <= header.keys()), None)

@@ -34,7 +34,7 @@ def assemble(table: Table, options: Options, *, keep_rows: bool = False, wanted:
 class _Reader:
     def __init__(self, table: Table, options: Options) -> None:
         self.table, self.options = table, options
-        self.typist = Typist.of(table, options)
+        self.typist = Typist(options, [], table.decimal)
         self.left_out = LeftOut()
         self.last_row = 0
 

@@ -15,7 +15,7 @@ from sheetgain.reading import limits
 from sheetgain.reading.dataset import MISSING, Column, compact, first_seen
 from sheetgain.reading.dates import EARLIEST, Moment, default_format, parse_date, serial, show_date
 from sheetgain.reading.numbers import CODE, PLAIN, as_written, decimal_marks, parse_number, show_number
-from sheetgain.reading.table import Fault, RawColumn, Table
+from sheetgain.reading.table import Fault, RawColumn
 from sheetgain.text import clean, narrow, split_list
 from sheetgain.wording import brief, listed, say
 
@@ -46,13 +46,11 @@ class Typist:
     decimal: str | None = "point"
     marks: set[str] = field(default_factory=set)  # the decimal marks that the table is seen to use
 
-    @classmethod
-    def of(cls, table: Table, options: Options) -> "Typist":
-        return cls(options, [], table.decimal, set(table.decimal_marks))
-
     def study(self, columns: Sequence[RawColumn]) -> None:
         """Let the columns that show their decimal mark speak for those that do not."""
         for raw in columns:
+            if raw.marks is not None:  # the parser makes numbers only of those with a point
+                self.marks.add("point")
             texts = [narrow(value) for value in raw.values[:50] if isinstance(value, str)]
             if sum(text[-1:].isdigit() for text in texts) * 2 > len(texts):
                 self.marks |= decimal_marks(texts)

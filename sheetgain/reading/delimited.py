@@ -66,7 +66,6 @@ def read_delimited(path: Path, origin: Origin, options: Options, *, fixed: bool 
         notes,
         tidy=not fixed,
         decimal=None if delimiter == ";" else "point",
-        decimal_marks=frozenset(["point"] if measured else []),
     )
 
 

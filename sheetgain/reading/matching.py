@@ -37,7 +37,7 @@ def read_like(
     if any(find(column.name, table.names) is None for column in columns):  # the header is not the first row
         table = open_table(source, spelt)
     places = [pick(column.name, table.names, "word.column") for column in columns]
-    typist, left_out = Typist.of(table, options), LeftOut()
+    typist, left_out = Typist(options, [], table.decimal), LeftOut()
     # What a value means may show only in a later chunk, so the rows wait until every value is known.
     spool, piles = Spool(), {place: Pile() for place in places}
     sizes: list[int] = []

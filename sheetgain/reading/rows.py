@@ -60,6 +60,9 @@ class Rows:
             np.add.at(counts, bins(piece).astype(np.intp, copy=False), self.weights(piece) if weighted else 1.0)
         return counts
 
+    def by_code(self, name: str, size: int, *, weighted: bool = True) -> Array:
+        return self.count(self[name].__getitem__, size, weighted=weighted)
+
     def where(self, passes: PerRow) -> "Rows":
         def parts() -> Iterator[tuple[str, Array]]:
             for piece in self.pieces:

@@ -66,6 +66,11 @@ class RawColumn:
             return ["" if value != value else value for value in self.values.tolist()]
         return self.values
 
+    @property
+    def cells(self) -> list[Any]:
+        """Each entry's value."""
+        return list(map(self.listed.__getitem__, self.codes.tolist()))
+
     @cached_property
     def counts(self) -> Array:
         return np.bincount(self.codes, minlength=len(self.values))
@@ -106,7 +111,6 @@ class Table:
     notes: list[str] = field(default_factory=list)
     tidy: bool = True  # whether totals and remarks may lie among the rows
     decimal: str | None = "point"  # what 1.234 means where nothing else tells; None if that is in doubt
-    decimal_marks: frozenset[str] = frozenset()  # those of the columns that the parser turns into numbers
 
 
 def is_blank(cell: Any) -> bool:

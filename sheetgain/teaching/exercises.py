@@ -33,7 +33,7 @@ def read_roster(path: FilePath) -> list[str]:
     """The column headed Name, or else every row, whole."""
     table = open_table(path, Options(), fixed=True)
     columns = join(list(table.chunks))
-    rows = [[spelling(column.listed[code]) for code in column.codes] for column in columns]
+    rows = [list(map(spelling, column.cells)) for column in columns]
     named = [cells for name, cells in zip(table.names, rows, strict=True) if is_called(name, "column.student")]
     lines = named[0] if named else [" ".join(cells) for cells in [[c.name for c in columns], *zip(*rows, strict=True)]]
     return [clean(line) for line in lines if line.strip()]

@@ -17,9 +17,7 @@ MOST_LEVELS = 8
 
 def write_drawing(sheet: Sheet, paths: Paths, rules: dict[Node, Cell]) -> None:
     result = paths.page.result
-    sheet.line(say("tree.title", target=brief(result.dataset.target.name)), "title")
-    paths.page.ledger.show_status(sheet, 3)
-    sheet.frozen = (sheet.row, 0)
+    paths.page.ledger.head(sheet, say("tree.title", target=brief(result.dataset.target.name)))
     waiting = _draw(sheet, paths, result.root, rules)
     for node, stub in waiting:
         heading = sheet.heading(say("tree.continued", number=paths.lines[node].number))

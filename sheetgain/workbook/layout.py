@@ -112,9 +112,7 @@ def _open_page(book: Book, result: Result, features: list[Column], *, bare: bool
     """The Working sheet with its title and settings, and the Data sheet with the features."""
     options, dataset = result.options, result.dataset
     sheet, ledger = book.sheet("working"), Ledger(book)
-    sheet.line(say("block.title"), "title")
-    ledger.show_status(sheet, 3)
-    sheet.frozen = (sheet.row, 0)
+    ledger.head(sheet, say("block.title"))
     sheet.narrowest = max(sheet.narrowest, len(f"{result.root.rows:.0f}") + (2 if result.root.rows % 1 == 0 else 6))
     sheet.row += 1
     settings = write_settings(sheet, ledger, result, features, counts_follow=not bare)

@@ -145,6 +145,12 @@ class Ledger:
         """The formula for the present state's entry in a section of the catalogue."""
         return f"CHOOSE({self.state:$},{','.join(quoted(say(f'{section}.{state}')) for state in STATES)})"
 
+    def head(self, sheet: Sheet, title: str, frozen_columns: int = 0) -> None:
+        """A sheet's title and the status, which stay in sight."""
+        sheet.line(title, "title")
+        self.show_status(sheet, 3)
+        sheet.frozen = (sheet.row, frozen_columns)
+
     def show_status(self, sheet: Sheet, last: int) -> Cell:
         """The status, from the second column of the next row to `last`."""
         sheet.put(0, say("summary.status"), "name aside")

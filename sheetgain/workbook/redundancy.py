@@ -15,9 +15,7 @@ from sheetgain.workbook.scopes import both
 
 def write_redundancy(page: Page, pairs: Sequence[Pair]) -> None:
     sheet = page.sheet.book.sheet("redundancy")
-    sheet.line(say("redundancy.title"), "title")
-    page.ledger.show_status(sheet, 3)
-    sheet.frozen = (sheet.row, 0)
+    page.ledger.head(sheet, say("redundancy.title"))
     sheet.line(say("redundancy.about"))
     splits = list(dict.fromkeys(split for pair in pairs for split in (pair.first, pair.second)))
     sheet.headers([None, *(split.feature.name for split in splits)])

@@ -18,9 +18,8 @@ from sheetgain.workbook.paths import Paths
 def write_rules(sheet: Sheet, paths: Paths) -> tuple[dict[Node, Cell], dict[str, Cell]]:
     """Returns each leaf's rule, and the accuracies by the catalogue's key for their names."""
     result, ledger = paths.page.result, paths.page.ledger
-    sheet.line(say("rules.title"), "title")
-    ledger.show_status(sheet, 3)
-    sheet.frozen, sheet.widths[0] = (sheet.row, 0), 62
+    ledger.head(sheet, say("rules.title"))
+    sheet.widths[0] = 62
     sheet.row += 1
     rules = _rules(sheet, paths)
 

@@ -18,18 +18,18 @@ def write_segments(page: Page, segments: Segments, root: Section, features: Sequ
     """`features` are best first."""
     book, result, quantity = page.sheet.book, page.result, page.result.improvement
     working = replace(page, sheet=book.sheet("segment_working"), style=replace(page.style, answers=False))
-    working.sheet.line(say("segments.working", column=brief(segments.column.name)), "title")
-    page.ledger.show_status(working.sheet, 3)
-    working.sheet.frozen = (working.sheet.row, 0)
+    page.ledger.head(working.sheet, say("segments.working", column=brief(segments.column.name)))
     sections, headings = [], []
     for title, node in segments.nodes.items():
         headings.append(working.sheet.heading(f"{brief(segments.column.name)}: {brief(title)}", "chapter"))
         sections.append(write_node(working, node, write_path(working, node.path), features))
 
     sheet = book.sheet("segments")
-    sheet.line(say("segments.title", quantity=say(f"quantity.{quantity}"), column=brief(segments.column.name)), "title")
-    page.ledger.show_status(sheet, 3)
-    sheet.frozen = (sheet.row, 1)
+    page.ledger.head(
+        sheet,
+        say("segments.title", quantity=say(f"quantity.{quantity}"), column=brief(segments.column.name)),
+        frozen_columns=1,
+    )
     chart = sheet.cell(0, 1)
     sheet.row += CHART_ROWS + 1
 

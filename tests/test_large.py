@@ -2,17 +2,31 @@
 
 import errno
 import pickle
+import sqlite3
 import tempfile
 import tracemalloc
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import EDITED, TENNIS, Stored, assert_agrees, build, edited, figure, libreoffice, naive_gain, random_table
+from support import (
+    EDITED,
+    TENNIS,
+    Stored,
+    assert_agrees,
+    build,
+    edited,
+    figure,
+    gains,
+    libreoffice,
+    naive_gain,
+    random_table,
+)
 
 import sheetgain
-from sheetgain import InputError
+from sheetgain import InputError, progress
 from sheetgain.reading import delimited, limits, rows, table
 
 
@@ -285,6 +299,32 @@ def test_a_field_too_many_is_named_by_its_line(shrink, title, pandas):
     shrink(pandas)
     with pytest.raises(InputError, match=f"{5002 + 2 * bool(title)} has more"):
         sheetgain.analyze("long.csv")
+
+
+def test_the_docs_group_by_gives_the_gains_of_the_rows():
+    page = (Path(__file__).parent.parent / "docs" / "large-data.md").read_text(encoding="utf-8")
+    weather = pd.read_csv(TENNIS)
+    weather.loc[0, "Wind"] = None
+    with closing(sqlite3.connect(":memory:")) as database:
+        weather.to_sql("weather", database)
+        pd.read_sql(page.split("```sql")[1].split("```")[0], database).to_csv("counts.csv", index=False)
+    expected = gains(weather, target="PlayTennis", features="Outlook,Wind")
+    assert gains("counts.csv", counts=True) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["long.csv", "long.parquet"])
+def test_reading_reports_its_progress(shrink, name):
+    frame = random_table(0, rows=40_000, numbers=0)
+    frame.to_csv("long.csv", index=False)
+    frame.to_parquet("long.parquet")
+    shrink()
+    shares = []
+    token = progress.listener.set(lambda stage, share: shares.append(share))
+    try:
+        sheetgain.analyze(name)
+    finally:
+        progress.listener.reset(token)
+    assert shares == sorted(shares) and shares[0] < 1 and shares[-1] == 1
 
 
 def test_what_follows_bare_counts_is_live(monkeypatch):
